@@ -1,0 +1,1 @@
+"""Face verification on video: everything that needs no server."""

@@ -1,0 +1,1 @@
+"""From the evidence of frames to an enrolment, a decision or watch events."""

@@ -1,0 +1,1 @@
+"""Matchers turn aligned faces into scores."""

@@ -1,0 +1,1 @@
+"""The gateway, store, cache, console and command line."""

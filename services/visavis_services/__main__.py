@@ -1,0 +1,3 @@
+from visavis_services.cli.main import run
+
+run()
