@@ -1,0 +1,1 @@
+"""`visavis demo`: real people against the real server."""
