@@ -1,0 +1,100 @@
+"""The per-client SVM in the space of adapted GMMs (Bredin, Dehak and Chollet, section 4.2)."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
+from visavis.matchers.blends import blends
+from visavis.matchers.gmm import Eigenfaces, WorldGmm
+from visavis.matchers.kernel import gaussian
+from visavis.matchers.stored import rounded
+
+CLIENT_MODELS = 4
+PSEUDO_IMPOSTORS = 300
+REFERENCE_DISTANCE = 0.7  # D_ref of equation 6, which acts as the kernel's width
+_PENALTY = 100.0
+
+
+def normalised(models: Floats) -> Floats:
+    """Equation 6."""
+    return REFERENCE_DISTANCE * unit(models)
+
+
+@dataclass(frozen=True, eq=False)
+class GmmSvmMatcher:
+    """A reference is the client's SVM: its bias, a coefficient for each model, and the client's own models."""
+
+    kind: ClassVar[str] = "gmm_svm"
+
+    eigenfaces: Eigenfaces
+    world: WorldGmm
+    bank: Floats  # (pseudo-impostors, gaussians × 80), normalised; all clients share it
+    client_models: int = CLIENT_MODELS
+
+    @classmethod
+    def train(
+        cls,
+        faces: Pixels,
+        people: Integers,
+        samples: Integers,
+        rng: np.random.Generator,
+        *,
+        gaussians: int = 2,
+        equalise: bool = True,
+    ) -> Self:
+        eigenfaces = Eigenfaces.train(faces, people, equalise)
+        frames = eigenfaces.coefficients(faces)
+        world = WorldGmm.train(frames, gaussians, rng)
+        statistics = world.statistics(frames)
+        recordings, index = np.unique(np.column_stack([people, samples]), axis=0, return_inverse=True)
+        totals = np.zeros((len(recordings), statistics.shape[1]), np.float32)
+        np.add.at(totals, index, statistics)
+        bank = blends(unit(world.adapt(totals)), recordings[:, 0], PSEUDO_IMPOSTORS, rng)
+        return cls(eigenfaces, world, rounded(normalised(bank)))
+
+    @property
+    def stage(self) -> str:
+        return "gmm"
+
+    def describe(self, faces: Pixels) -> Floats:
+        return self.world.statistics(self.eigenfaces.coefficients(faces))
+
+    def _client_models(self, descriptions: Floats) -> Floats:
+        """One model of all the frames, and one of each run of them. Too few runs are repeated."""
+        runs = np.array_split(descriptions, min(self.client_models - 1, len(descriptions)) or 1)
+        totals = np.array([part.sum(axis=0) for part in (descriptions, *runs)], np.float32)
+        return normalised(self.world.adapt(np.resize(totals, (self.client_models, totals.shape[1]))))
+
+    def enrol(self, descriptions: Floats) -> Floats:
+        from sklearn.svm import SVC
+
+        clients = self._client_models(descriptions)
+        models = np.vstack([clients, self.bank])
+        svm = SVC(C=_PENALTY, kernel="precomputed").fit(gaussian(models, models), np.arange(len(models)) < len(clients))
+        coefficients = np.zeros(len(models))
+        coefficients[svm.support_] = svm.dual_coef_[0]
+        return np.concatenate([svm.intercept_, coefficients, clients.ravel()], dtype=np.float32)
+
+    def compare(self, references: Floats, probes: Floats) -> Floats:
+        """Equation 7 with the kernel of equation 8."""
+        tests, count = normalised(self.world.adapt(probes)), self.client_models
+        first_client = 1 + count + len(self.bank)
+        clients = references[:, first_client:].reshape(len(references) * count, self.bank.shape[1])
+        own = gaussian(clients, tests).reshape(len(references), count, len(tests))
+        scores: Floats = (
+            references[:, :1]
+            + (references[:, None, 1 : 1 + count] @ own)[:, 0]
+            + references[:, 1 + count : first_client] @ gaussian(self.bank, tests)
+        )
+        return scores
+
+    def to_arrays(self) -> Arrays:
+        own = {"bank": self.bank.astype(np.float16), "client_models": np.array(self.client_models)}
+        return own | self.eigenfaces.to_arrays() | self.world.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        bank, client_models = arrays["bank"].astype(np.float32), int(arrays["client_models"])
+        return cls(Eigenfaces.from_arrays(arrays), WorldGmm.from_arrays(arrays), bank, client_models)
