@@ -1,0 +1,67 @@
+"""A demuxed video stream, from a file or a camera, as chunks. What the server can decode is not re-encoded."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import av
+from av.bitstream import BitStreamFilterContext
+
+from visavis.media.chunks import Chunk, Encoding
+from visavis.media.raw import Thinner, raw_chunk
+from visavis.media.video import VideoDecoder
+
+FORWARDED = {"h264": Encoding.H264, "hevc": Encoding.H265, "mjpeg": Encoding.IMAGE}
+_START_CODES = (b"\0\0\1", b"\0\0\0\1")
+_USUAL_FPS = 25
+
+
+class Timeline:
+    """Seconds since a stream's first timestamp. A frame without one follows the last at the stream's rate."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._tick = stream.time_base
+        self._step = 1 / float(stream.guessed_rate or _USUAL_FPS)
+        self._origin: float | None = None
+        self._latest = -self._step
+
+    def time(self, pts: int | None) -> float:
+        if pts is None or self._tick is None:
+            self._latest += self._step
+            return self._latest
+        stamp = float(pts * self._tick)
+        if self._origin is None:
+            self._origin = stamp - (self._latest + self._step)
+        self._latest = max(0.0, stamp - self._origin)
+        return self._latest
+
+
+def forwarded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[tuple[Chunk, bool]]:
+    """Each packet as a chunk, and whether decoding can start at it. Key frames carry their parameter sets."""
+    codec = stream.codec_context.name
+    encoding, timeline = FORWARDED[codec], Timeline(stream)
+    extradata = b"" if encoding.standalone else stream.codec_context.extradata or b""
+    parameter_sets = extradata if extradata.startswith(_START_CODES) else b""  # as a camera's SDP gives them
+    annex_b = BitStreamFilterContext(f"{codec}_mp4toannexb", stream) if extradata and not parameter_sets else None
+    for packet in packets:
+        if not packet.size:
+            continue
+        key = packet.is_keyframe or encoding.standalone
+        chunk = Chunk(camera, timeline.time(packet.pts), encoding, b"")
+        try:
+            data = b"".join(map(bytes, annex_b.filter(packet))) if annex_b else bytes(packet)
+        except av.FFmpegError:
+            yield chunk, False  # empty, so that the decoder counts it and waits for a key frame
+        else:
+            yield replace(chunk, data=parameter_sets + data if key else data), key
+
+
+def decoded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[Chunk]:
+    """The stream decoded here and thinned, as raw pixels."""
+    decoder, timeline, thinner = VideoDecoder(stream.codec_context), Timeline(stream), Thinner()
+    time = 0.0
+    for packet in packets:
+        if (frames := decoder.decode(packet)) is None:
+            yield Chunk(camera, time, Encoding.BGR24, b"")  # empty, so that it is counted as corrupt
+        for frame in frames or []:
+            if thinner.wants(time := timeline.time(frame.pts)):
+                yield raw_chunk(camera, time, decoder.bgr(frame))
