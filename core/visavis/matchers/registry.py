@@ -7,6 +7,7 @@ from visavis.errors import BadInputError
 from visavis.matchers import features
 from visavis.matchers.base import Matcher
 from visavis.matchers.blends import require_people
+from visavis.matchers.embedding import EmbeddingMatcher
 from visavis.matchers.gmm_svm import GmmSvmMatcher
 from visavis.matchers.projections import FAMILIES
 from visavis.matchers.pyramid import LEVELS, stage_inputs
@@ -16,7 +17,7 @@ from visavis.progress import Track, silently
 
 __all__ = ["FAMILIES", "KINDS", "restore", "train_matchers"]
 
-KINDS: tuple[type[Matcher], ...] = (LinearMatcher, KernelMatcher, GmmSvmMatcher)
+KINDS: tuple[type[Matcher], ...] = (LinearMatcher, KernelMatcher, GmmSvmMatcher, EmbeddingMatcher)
 
 
 def restore(kind: str, arrays: Arrays) -> Matcher:
