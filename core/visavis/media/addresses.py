@@ -3,7 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
-SCHEMES = ("rtsp", "rtsps", "http", "https")
+_SCHEMES = ("rtsp", "rtsps", "http", "https")
+URL_STARTS = "rtsp://, rtsps://, http:// or https://"
 
 
 def is_webcam(address: str) -> bool:
@@ -17,7 +18,7 @@ def scheme_of(address: str) -> str:
 
 
 def is_address(text: str) -> bool:
-    return is_webcam(text) or scheme_of(text) in SCHEMES
+    return is_webcam(text) or scheme_of(text) in _SCHEMES
 
 
 def may_hold_password(text: str) -> bool:

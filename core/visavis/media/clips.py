@@ -15,7 +15,7 @@ from av.stream import Disposition
 from visavis.errors import BadInputError
 from visavis.limits import MAX_VIDEO_PIXELS, check_pixels
 from visavis.media.chunks import Chunk
-from visavis.media.packets import FORWARDED, decoded, forwarded
+from visavis.media.packets import FORWARDED, decoded, forwarded, has_presentation_times
 from visavis.media.video import DECODER_OPTIONS, VideoDecoder
 
 Opener = Callable[[], BinaryIO]
@@ -61,10 +61,9 @@ def open_clip(opener: Opener) -> Clip | None:
         context = stream.codec_context
         check_pixels(context.width, context.height, MAX_VIDEO_PIXELS)
         decoder = VideoDecoder(context)
-        forward = context.name in FORWARDED
+        forward = context.name in FORWARDED and has_presentation_times(stream)
         for packet in islice(_packets(stream), _PACKETS_TO_FIRST_FRAME):
-            # Only a decoder that sits next to the demuxer can hide trimmed frames, or order those that have no time.
-            if packet.is_discard or (packet.size and packet.pts is None and context.has_b_frames):
+            if packet.is_discard:  # trimmed off in an editor; a chunk cannot say "decode, but do not show"
                 forward = False
             for frame in decoder.decode(packet) or []:
                 return Clip(opener, _rotation(frame), float(stream.sample_aspect_ratio or 1), forward)

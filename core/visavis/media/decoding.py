@@ -1,5 +1,6 @@
 """Chunks become pictures here, in the ingestion actor and in process alike."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from visavis.arrays import Pixels
 from visavis.errors import BadInputError
-from visavis.limits import MAX_PIXEL_ASPECT, MAX_TIME_S
+from visavis.limits import MAX_PHOTO_PIXELS, MAX_PIXEL_ASPECT, MAX_TIME_S, check_pixels
 from visavis.media.chunks import Camera, Chunk, Encoding
 from visavis.media.photos import open_photo, photo_pixels
 from visavis.media.raw import raw_view
@@ -67,8 +68,9 @@ class Decoder:
 
     def _decode(self, chunk: Chunk) -> list[Frame] | None:
         if chunk.encoding is Encoding.IMAGE:
-            photo = open_photo(chunk.data)
-            return None if photo is None else [self._frame(chunk.time, partial(photo_pixels, photo))]
+            if open_photo(io.BytesIO(chunk.data)) is None:
+                return None
+            return [self._frame(chunk.time, partial(photo_pixels, chunk.data))]
         if chunk.encoding.standalone:
             view = raw_view(chunk)
             return None if view is None else [self._frame(chunk.time, partial(_raw_bgr, view, chunk.encoding))]
@@ -113,5 +115,7 @@ def _raw_bgr(view: Pixels, encoding: Encoding) -> Pixels:
 def _upright(pixels: Pixels, camera: Camera) -> Pixels:
     if camera.pixel_aspect != 1:
         height, width = pixels.shape[:2]
-        pixels = cv2.resize(pixels, (max(1, round(width * camera.pixel_aspect)), height))
+        width = max(1, round(width * camera.pixel_aspect))
+        check_pixels(width, height, MAX_PHOTO_PIXELS)
+        pixels = cv2.resize(pixels, (width, height))
     return cv2.rotate(pixels, _TURNS[camera.rotation]) if camera.rotation else np.ascontiguousarray(pixels)

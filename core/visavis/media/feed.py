@@ -87,7 +87,7 @@ class Feed:
             left = None if deadline is None else deadline - self._clock()
             if self._closed or (left is not None and left <= 0):
                 return
-            self._wake.wait(left)
+            self._wake.wait(None if left is None else min(left, threading.TIMEOUT_MAX))
 
 
 def _timed(camera: str, recording: Recording) -> Iterator[tuple[float, Item]]:

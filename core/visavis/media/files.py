@@ -1,7 +1,6 @@
 """Photos, clips and folders of frames. Content tells them apart, never a name."""
 
 import io
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from visavis.errors import BadInputError, LimitError
 from visavis.limits import MAX_CHUNK_BYTES
 from visavis.media.chunks import Chunk, Encoding
 from visavis.media.clips import Opener, has_video, open_clip
-from visavis.media.photos import open_photo, photo_pixels
+from visavis.media.photos import is_animation, open_photo, photo_pixels
 from visavis.media.raw import raw_chunk
 
 UNTIMED_FPS = 10
@@ -65,7 +64,11 @@ def _open_file(opener: Opener, name: str) -> Recording:
 def _open_folder(folder: Path) -> Recording:
     with _naming(repr(str(folder))):
         paths = natsorted(sorted(folder.iterdir()), key=lambda path: path.name, alg=ns.PATH | ns.IGNORECASE)
-    frames = [path for path in paths if is_photo(path)]
+    frames = []
+    for path in filter(_is_plain_file, paths):
+        with _naming(repr(str(path))):
+            if _holds_photo(partial(_open, path)):
+                frames.append(path)
     if not frames:
         raise BadInputError(f"the folder {str(folder)!r} holds no photos; give a folder of frames, or a clip itself")
 
@@ -81,23 +84,15 @@ def _open_folder(folder: Path) -> Recording:
 def _holds_photo(opener: Opener) -> bool:
     with opener() as file:
         photo = open_photo(file)
-        return photo is not None and not (photo.format == "GIF" and _is_animated(photo))
-
-
-def _is_animated(photo: object) -> bool:
-    try:
-        return bool(getattr(photo, "is_animated", False))
-    except Exception:  # damaged, which decoding will report
-        return False
+        return photo is not None and not is_animation(photo)
 
 
 def _photo_chunk(camera: str, time: float, opener: Opener) -> Chunk:
     with opener() as file:
-        photo = open_photo(file)
-        if file.seek(0, os.SEEK_END) <= MAX_CHUNK_BYTES:
-            file.seek(0)
-            return Chunk(camera, time, Encoding.IMAGE, file.read())
-        pixels = None if photo is None else photo_pixels(photo)  # such as a 48-megapixel TIFF
+        data = file.read()
+    if len(data) <= MAX_CHUNK_BYTES:
+        return Chunk(camera, time, Encoding.IMAGE, data)
+    pixels = photo_pixels(data)  # such as a 48-megapixel TIFF
     return Chunk(camera, time, Encoding.IMAGE, b"") if pixels is None else raw_chunk(camera, time, pixels)
 
 

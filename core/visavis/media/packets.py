@@ -35,6 +35,11 @@ class Timeline:
         return self._latest
 
 
+def has_presentation_times(stream: av.VideoStream) -> bool:
+    """AVI and bare streams only count their packets, which with B-frames is not the order of showing."""
+    return not (stream.codec_context.has_b_frames and stream.container.format.name in ("avi", "h264", "hevc"))
+
+
 def forwarded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[tuple[Chunk, bool]]:
     """Each packet as a chunk, and whether decoding can start at it. Key frames carry their parameter sets."""
     codec = stream.codec_context.name
@@ -58,10 +63,10 @@ def forwarded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet])
 def decoded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[Chunk]:
     """The stream decoded here and thinned, as raw pixels."""
     decoder, timeline, thinner = VideoDecoder(stream.codec_context), Timeline(stream), Thinner()
-    time = 0.0
+    time, stamped = 0.0, has_presentation_times(stream)
     for packet in packets:
         if (frames := decoder.decode(packet)) is None:
             yield Chunk(camera, time, Encoding.BGR24, b"")  # empty, so that it is counted as corrupt
         for frame in frames or []:
-            if thinner.wants(time := timeline.time(frame.pts)):
+            if thinner.wants(time := timeline.time(frame.pts if stamped else frame.dts)):
                 yield raw_chunk(camera, time, decoder.bgr(frame))

@@ -6,7 +6,8 @@ from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+import simplejpeg
+from PIL import ExifTags, Image, JpegImagePlugin
 
 from visavis.arrays import Pixels
 from visavis.errors import LimitError
@@ -21,32 +22,75 @@ pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_image
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
-def open_photo(file: BinaryIO | bytes) -> Image.Image | None:
+def open_photo(file: BinaryIO) -> Image.Image | None:
     """The photo with only its header read, or None if `file` is no photo."""
     try:
-        photo = Image.open(io.BytesIO(file) if isinstance(file, bytes) else file, formats=_FORMATS)
+        photo = Image.open(file, formats=_FORMATS)
     except Image.DecompressionBombError:
         raise LimitError(f"the picture has more than {MAX_PHOTO_PIXELS:,} pixels; scale it down") from None
-    except Exception:  # a damaged header raises any of a dozen types
+    except Exception:  # a damaged file makes Pillow raise any of a dozen types
         return None
     check_pixels(*photo.size, MAX_PHOTO_PIXELS)
     return photo
 
 
-def photo_pixels(photo: Image.Image) -> Pixels | None:
-    """Decodes and closes `photo`. None if it is truncated or corrupt."""
+def is_animation(photo: Image.Image) -> bool:
+    """Only a GIF counts: the further pictures in a JPEG, HEIC or TIFF are previews, depth maps or pages."""
     try:
-        with photo:
-            ImageOps.exif_transpose(photo, in_place=True)
-            rgb = _eight_bit_rgb(photo)
-            return np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rgb.height, rgb.width, 3)
-    except Exception:  # as above
+        return photo.format == "GIF" and bool(getattr(photo, "is_animated", False))
+    except Exception:
+        return False
+
+
+def photo_pixels(data: bytes) -> Pixels | None:
+    """None if `data` is no photo, or is truncated or corrupt."""
+    if (photo := open_photo(io.BytesIO(data))) is None:
         return None
+    try:
+        plain_jpeg = isinstance(photo, JpegImagePlugin.JpegImageFile) and photo.mode != "CMYK"
+        pixels = _jpeg_bgr(data, photo) if plain_jpeg else _bgr(photo)
+    except Exception:
+        return None
+    return _oriented(pixels, _orientation(photo))
 
 
-def _eight_bit_rgb(photo: Image.Image) -> Image.Image:
+def _jpeg_bgr(data: bytes, photo: Image.Image) -> Pixels:
+    """The same pixels as Pillow's, in a third of the time."""
+    try:
+        # The buffer holds this decoder to the size that was checked.
+        pixels: Pixels = simplejpeg.decode_jpeg(data, "BGR", buffer=np.empty(3 * photo.width * photo.height, np.uint8))
+    except ValueError as error:
+        if "premature end" in str(error).lower():  # Pillow would fill in what is missing
+            raise
+        return _bgr(photo)  # it forgives what many cameras do, such as padding between segments
+    return pixels
+
+
+def _bgr(photo: Image.Image) -> Pixels:
     if photo.mode.startswith("I"):  # 16-bit grey, which convert() would clip instead of scaling
         photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:  # what lies under transparent pixels is not part of the picture
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, _BACKDROP), photo.convert("RGBA"))
-    return photo if photo.mode == "RGB" else photo.convert("RGB")
+    rgb = photo if photo.mode == "RGB" else photo.convert("RGB")
+    return np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rgb.height, rgb.width, 3)
+
+
+def _orientation(photo: Image.Image) -> object:
+    """What is left to do after decoding: the TIFF and HEIC readers turn the picture themselves."""
+    try:
+        return photo.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # damaged metadata does not spoil the picture
+        return None
+
+
+def _oriented(pixels: Pixels, orientation: object) -> Pixels:
+    if orientation not in range(2, 9):
+        return pixels
+    import cv2  # not at the top: a client only reads headers
+
+    if orientation in (5, 6, 7, 8):
+        pixels = cv2.transpose(pixels)
+    for orientations, flip in (((2, 6), 1), ((3, 7), -1), ((4, 8), 0)):
+        if orientation in orientations:
+            pixels = cv2.flip(pixels, flip)
+    return pixels

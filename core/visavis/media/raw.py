@@ -26,15 +26,19 @@ class Thinner:
         return True
 
 
-def raw_chunk(camera: str, time: float, pixels: Pixels) -> Chunk:
-    """Lossless, unless the pixels overflow a message (past 22 megapixels): those go as a fine JPEG."""
+def check_array(pixels: Pixels) -> None:
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,)) or not pixels.size:
         raise BadInputError(
             f"a frame is a {pixels.dtype} array of shape {pixels.shape}; "
             "pass uint8 of shape (height, width, 3) in BGR order, or (height, width)"
         )
+    check_pixels(pixels.shape[1], pixels.shape[0], MAX_PHOTO_PIXELS)
+
+
+def raw_chunk(camera: str, time: float, pixels: Pixels) -> Chunk:
+    """Lossless, unless the pixels overflow a message (past 22 megapixels): those go as a fine JPEG."""
+    check_array(pixels)
     height, width = pixels.shape[:2]
-    check_pixels(width, height, MAX_PHOTO_PIXELS)
     grey = pixels.size == width * height
     if pixels.size <= MAX_CHUNK_BYTES:
         return Chunk(camera, time, Encoding.GRAY8 if grey else Encoding.BGR24, pixels.tobytes(), width, height)

@@ -12,12 +12,10 @@ import numpy as np
 from visavis.arrays import Pixels
 from visavis.errors import BadInputError
 from visavis.ids import canonical_id
-from visavis.media.addresses import SCHEMES, is_address, may_hold_password, public_name
+from visavis.media.addresses import URL_STARTS, is_address, may_hold_password, public_name
 from visavis.media.chunks import Chunk
-from visavis.media.files import UNTIMED_FPS, Recording, is_media, is_photo, open_bytes, open_path
-from visavis.media.raw import raw_chunk
-
-__all__ = ["Address", "Named", "Source", "SourceLike", "is_media", "is_photo", "open_source"]
+from visavis.media.files import UNTIMED_FPS, Recording, open_bytes, open_path
+from visavis.media.raw import check_array, raw_chunk
 
 SourceLike = str | os.PathLike[str] | int | bytes | Pixels | Iterable[Pixels] | Iterable[tuple[float, Pixels]]
 """A path, a camera's URL, a webcam's number, `camera:NAME`, a file's bytes, a BGR or grey picture, or many pictures."""
@@ -49,7 +47,7 @@ def open_source(source: SourceLike) -> tuple[str, Source]:
     if isinstance(source, bytes | bytearray | memoryview):
         return "bytes", open_bytes(bytes(source))
     if isinstance(source, np.ndarray) and source.ndim < 4:
-        raw_chunk("", 0.0, source[:1])  # a wrong type or shape fails now
+        check_array(source)
         return "picture", Recording(partial(_array_chunks, [source]), still=True)
     if isinstance(source, Iterable):
         return "frames", Recording(partial(_array_chunks, source))
@@ -64,8 +62,7 @@ def _open_text(text: str) -> tuple[str, Source]:
     if is_address(text):
         return public_name(text), Address(text)
     if may_hold_password(text):
-        starts = ", ".join(f"{scheme}://" for scheme in SCHEMES)
-        raise BadInputError(f"a source (not shown, as it may hold a password) is no file; a URL starts with {starts}")
+        raise BadInputError(f"a source (not shown: it may hold a password) is no file; start a URL with {URL_STARTS}")
     raise BadInputError(f"there is no file or folder {text!r}; check the path")
 
 
