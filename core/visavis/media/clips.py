@@ -1,11 +1,13 @@
 """Video files."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -87,7 +89,7 @@ def _video(opener: Opener) -> Iterator[av.VideoStream | None]:
             yield next((stream for stream in moving if stream.codec_context is not None), None)
 
 
-def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
+def _packets(stream: av.VideoStream) -> Iterator[av.Packet[Any]]:
     """Ends with an empty packet, which drains a decoder. A truncated file ends early."""
     assert isinstance(stream.container, InputContainer)
     with suppress(av.FFmpegError, OSError):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import av
 import av.logging
 
-from visavis.errors import BadInputError
+from visavis.errors import BadInputError, VisavisError
 from visavis.media.addresses import is_webcam, scheme_of
 from visavis.media.chunks import Chunk
 from visavis.media.packets import FORWARDED, forwarded
@@ -15,6 +15,7 @@ from visavis.media.video import DECODER_OPTIONS
 
 OPEN_DEADLINE_S = 10.0
 READ_DEADLINE_S = 5.0
+NO_ANSWER = "it did not answer in time; check the address and the network"
 
 _OPTIONS = {
     "protocol_whitelist": "tcp,tls,http,https",
@@ -31,7 +32,7 @@ _REMEDIES = (
         "it refused the user name or password; check them, and percent-encode any @ : / ? # or % in them",
     ),
     (av.error.HTTPNotFoundError, "it has no stream at that path; check the path"),
-    ((av.error.ExitError, TimeoutError), "it did not answer in time; check the address and the network"),
+    ((av.error.ExitError, TimeoutError), NO_ANSWER),
     ((av.error.InvalidDataError, EOFError), "it sent no RTSP or MJPEG video; check the port and the path"),
 )
 
@@ -41,14 +42,25 @@ def connect(camera: str, address: str, clock: Callable[[], float]) -> Generator[
 
     A failure is a `BadInputError` that holds no part of the address, in its message or in its chain.
     """
+    due = clock() + OPEN_DEADLINE_S
     try:
-        yield from _webcam(camera, int(address), clock) if is_webcam(address) else _network(camera, address, clock)
-    except av.FFmpegError as error:
-        known = (remedy for kinds, remedy in _REMEDIES if isinstance(error, kinds))
-        cause = next(known, f"{error.strerror}; check the address and that the camera is on")
+        for arrival in (_webcam if is_webcam(address) else _network)(camera, address, clock):
+            yield arrival
+            due = clock() + READ_DEADLINE_S
+    except VisavisError:
+        raise
+    except Exception as error:  # whatever it is, it must neither end the reader nor be printed
+        # A read that a deadline cuts short can pass for bad data.
+        cause = NO_ANSWER if clock() >= due else _cause(error)
     else:
         return
     raise BadInputError(cause)  # outside the handler: FFmpeg's error quotes the address
+
+
+def _cause(error: Exception) -> str:
+    other = error.strerror if isinstance(error, av.FFmpegError) else type(error).__name__
+    known = (remedy for kinds, remedy in _REMEDIES if isinstance(error, kinds))
+    return next(known, f"{other}; check the address and that the camera is on")
 
 
 def _network(camera: str, address: str, clock: Callable[[], float]) -> Iterator[tuple[Chunk, bool]]:
@@ -75,10 +87,10 @@ def _network(camera: str, address: str, clock: Callable[[], float]) -> Iterator[
             yield replace(chunk, time=clock()) if chunk.encoding.standalone else chunk, key
 
 
-def _webcam(camera: str, number: int, clock: Callable[[], float]) -> Iterator[tuple[Chunk, bool]]:
+def _webcam(camera: str, number: str, clock: Callable[[], float]) -> Iterator[tuple[Chunk, bool]]:
     import cv2  # unlike FFmpeg it numbers webcams on every platform, and nothing else in a client needs it
 
-    capture, thinner = cv2.VideoCapture(number), Thinner()
+    capture, thinner = cv2.VideoCapture(int(number)), Thinner()
     try:
         if not capture.isOpened():
             raise BadInputError("it is missing or in use; check the number, and this program's permission to use it")

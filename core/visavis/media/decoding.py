@@ -1,8 +1,11 @@
 """Chunks become pictures here, in the ingestion actor and in process alike."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import av
 import cv2
@@ -82,7 +85,7 @@ class Decoder:
         packet.pts = round(chunk.time * _TICKS_PER_S)
         return self._video_frames(self._videos[chunk.encoding], packet)
 
-    def _video_frames(self, video: VideoDecoder, packet: av.Packet | None) -> list[Frame] | None:
+    def _video_frames(self, video: VideoDecoder, packet: av.Packet[Any] | None) -> list[Frame] | None:
         if (frames := video.decode(packet)) is None:
             return None
         return [self._frame((frame.pts or 0) / _TICKS_PER_S, partial(video.bgr, frame)) for frame in frames]

@@ -92,8 +92,7 @@ def _photo_chunk(camera: str, time: float, opener: Opener) -> Chunk:
         data = file.read()
     if len(data) <= MAX_CHUNK_BYTES:
         return Chunk(camera, time, Encoding.IMAGE, data)
-    pixels = photo_pixels(data)  # such as a 48-megapixel TIFF
-    return Chunk(camera, time, Encoding.IMAGE, b"") if pixels is None else raw_chunk(camera, time, pixels)
+    return raw_chunk(camera, time, photo_pixels(data))  # such as a 48-megapixel TIFF
 
 
 def _is_plain_file(path: Path) -> bool:

@@ -1,21 +1,21 @@
 """A live camera, read on a thread of its own for as long as it is wanted."""
 
+import atexit
 import logging
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
 from visavis.errors import BadInputError, VisavisError
-from visavis.limits import MAX_MESSAGE_BYTES
+from visavis.media.backlog import Backlog
 from visavis.media.chunks import Camera, Chunk
-from visavis.media.connections import OPEN_DEADLINE_S, READ_DEADLINE_S, connect
+from visavis.media.connections import NO_ANSWER, OPEN_DEADLINE_S, READ_DEADLINE_S, connect
 
-STALE_S = 1.0
 _MAX_DRIFT_S = 0.5
+_HANG_UP_S = 1.0
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 0.25, 5.0
 
 _log = logging.getLogger(__name__)
@@ -38,47 +38,6 @@ class WallTimeline:
         return stamp + self._offset
 
 
-class Backlog:
-    """Chunks that nobody has taken yet. Stale ones are dropped, and with them those that are predicted from them."""
-
-    def __init__(self) -> None:
-        self.dropped = 0
-        self._waiting: deque[tuple[float, bool, Chunk]] = deque()
-        self._bytes = 0
-        self._needs_key = True
-
-    def restart(self) -> None:
-        self._needs_key = True
-
-    def put(self, chunk: Chunk, key: bool, now: float) -> None:
-        if self._needs_key and not key:
-            self.dropped += 1
-            return
-        self._needs_key = False
-        self._waiting.append((now, key, chunk))
-        self._bytes += len(chunk.data)
-        self._trim(now)
-
-    def take(self, now: float) -> list[Chunk]:
-        self._trim(now)
-        chunks = [chunk for _, _, chunk in self._waiting]
-        self._waiting.clear()
-        self._bytes = 0
-        return chunks
-
-    def _trim(self, now: float) -> None:
-        broken = False
-        while self._waiting:
-            arrived, key, chunk = self._waiting[0]
-            if now - arrived <= STALE_S and self._bytes <= MAX_MESSAGE_BYTES and (key or not broken):
-                return
-            self._waiting.popleft()
-            self._bytes -= len(chunk.data)
-            self.dropped += 1
-            broken = True
-        self._needs_key = self._needs_key or broken
-
-
 class LiveReader:
     """Reads `camera.url`, and reconnects with back-off whenever it fails, ends or goes silent.
 
@@ -96,6 +55,7 @@ class LiveReader:
         self._lock = threading.Lock()
         self._tried, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="visavis-camera", daemon=True)
+        atexit.register(self._hang_up)
         self._thread.start()
 
     @property
@@ -105,7 +65,7 @@ class LiveReader:
     def wait_open(self) -> None:
         """Blocks until the camera delivers. Raises `BadInputError` if the first attempt fails."""
         answered = self._tried.wait(OPEN_DEADLINE_S + READ_DEADLINE_S)
-        if problem := self.problem if answered else "it sent no picture in time; check the camera":
+        if problem := self.problem if answered else NO_ANSWER:
             raise BadInputError(f"cannot open {self.camera.id}: {problem}")
 
     def drain(self) -> list[Chunk]:
@@ -116,6 +76,11 @@ class LiveReader:
     def close(self) -> None:
         """Returns at once. The thread hangs up at its next packet or deadline."""
         self._closed.set()
+
+    def _hang_up(self) -> None:
+        """A thread that returns from OpenCV into an interpreter that is shutting down aborts the process."""
+        self.close()
+        self._thread.join(_HANG_UP_S)
 
     def _now(self) -> float:
         return self._clock() - self._began
@@ -137,6 +102,7 @@ class LiveReader:
             self._tried.set()
             self._closed.wait(retry_s)
             retry_s = min(2 * retry_s, _LONGEST_RETRY_S)
+        atexit.unregister(self._hang_up)
 
     def _read(self) -> None:
         self._timeline.restart()

@@ -1,7 +1,9 @@
 """A demuxed video stream, from a file or a camera, as chunks. What the server can decode is not re-encoded."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from typing import Any
 
 import av
 from av.bitstream import BitStreamFilterContext
@@ -11,7 +13,6 @@ from visavis.media.raw import Thinner, raw_chunk
 from visavis.media.video import VideoDecoder
 
 FORWARDED = {"h264": Encoding.H264, "hevc": Encoding.H265, "mjpeg": Encoding.IMAGE}
-_START_CODES = (b"\0\0\1", b"\0\0\0\1")
 _USUAL_FPS = 25
 
 
@@ -40,33 +41,35 @@ def has_presentation_times(stream: av.VideoStream) -> bool:
     return not (stream.codec_context.has_b_frames and stream.container.format.name in ("avi", "h264", "hevc"))
 
 
-def forwarded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[tuple[Chunk, bool]]:
+def forwarded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet[Any]]) -> Iterator[tuple[Chunk, bool]]:
     """Each packet as a chunk, and whether decoding can start at it. Key frames carry their parameter sets."""
     codec = stream.codec_context.name
     encoding, timeline = FORWARDED[codec], Timeline(stream)
-    extradata = b"" if encoding.standalone else stream.codec_context.extradata or b""
-    parameter_sets = extradata if extradata.startswith(_START_CODES) else b""  # as a camera's SDP gives them
-    annex_b = BitStreamFilterContext(f"{codec}_mp4toannexb", stream) if extradata and not parameter_sets else None
+    # A file or a camera's SDP may state the parameter sets once, apart from the packets; dump_extra repeats them.
+    annex_b = None if encoding.standalone else BitStreamFilterContext(f"{codec}_mp4toannexb,dump_extra", stream)
     for packet in packets:
-        if not packet.size:
-            continue
-        key = packet.is_keyframe or encoding.standalone
-        chunk = Chunk(camera, timeline.time(packet.pts), encoding, b"")
-        try:
-            data = b"".join(map(bytes, annex_b.filter(packet))) if annex_b else bytes(packet)
-        except av.FFmpegError:
-            yield chunk, False  # empty, so that the decoder counts it and waits for a key frame
-        else:
-            yield replace(chunk, data=parameter_sets + data if key else data), key
+        if packet.size:
+            time, key = timeline.time(packet.pts), packet.is_keyframe or encoding.standalone
+            yield Chunk(camera, time, encoding, _payload(packet, annex_b)), key
 
 
-def decoded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[Chunk]:
+def _payload(packet: av.Packet[Any], annex_b: BitStreamFilterContext | None) -> bytes:
+    """Empty for a damaged packet, so that the decoder counts it and waits for a key frame."""
+    if packet.is_corrupt:
+        return b""
+    try:
+        return b"".join(map(bytes, annex_b.filter(packet))) if annex_b else bytes(packet)
+    except av.FFmpegError:
+        return b""
+
+
+def decoded(camera: str, stream: av.VideoStream, packets: Iterable[av.Packet[Any]]) -> Iterator[Chunk]:
     """The stream decoded here and thinned, as raw pixels."""
     decoder, timeline, thinner = VideoDecoder(stream.codec_context), Timeline(stream), Thinner()
     time, stamped = 0.0, has_presentation_times(stream)
     for packet in packets:
         if (frames := decoder.decode(packet)) is None:
-            yield Chunk(camera, time, Encoding.BGR24, b"")  # empty, so that it is counted as corrupt
+            yield raw_chunk(camera, time, None)
         for frame in frames or []:
             if thinner.wants(time := timeline.time(frame.pts if stamped else frame.dts)):
                 yield raw_chunk(camera, time, decoder.bgr(frame))

@@ -35,8 +35,13 @@ def check_array(pixels: Pixels) -> None:
     check_pixels(pixels.shape[1], pixels.shape[0], MAX_PHOTO_PIXELS)
 
 
-def raw_chunk(camera: str, time: float, pixels: Pixels) -> Chunk:
-    """Lossless, unless the pixels overflow a message (past 22 megapixels): those go as a fine JPEG."""
+def raw_chunk(camera: str, time: float, pixels: Pixels | None) -> Chunk:
+    """Lossless, unless the pixels overflow a message (past 22 megapixels): those go as a fine JPEG.
+
+    None stands for a frame that did not decode. Its chunk is empty, and so is counted as corrupt.
+    """
+    if pixels is None:
+        return Chunk(camera, time, Encoding.BGR24, b"")
     check_array(pixels)
     height, width = pixels.shape[:2]
     grey = pixels.size == width * height
