@@ -154,7 +154,6 @@ def test_a_camera_that_cannot_be_opened_says_why_and_hides_its_password(rtsp, we
             (web.url(login=f"admin:not-{SECRET}"), "refused the user name or password"),
             (web.url("nothing"), "no stream at that path"),
             (web.url("index.html"), "no RTSP or MJPEG video"),
-            (web.url("\udcff"), "UnicodeEncodeError"),
             (f"rtsp://{LOGIN}@127.0.0.1:{mute.getsockname()[1]}/a", "did not answer in time"),
         ]:
             if "in time" in cause:

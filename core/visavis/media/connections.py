@@ -1,5 +1,6 @@
 """One connection to a live camera, from opening until it fails or ends."""
 
+import errno
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
@@ -58,6 +59,8 @@ def connect(camera: str, address: str, clock: Callable[[], float]) -> Generator[
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno == errno.EIO:
+        return "it hung up, or sent no RTSP or MJPEG video; check the port and the path"
     other = error.strerror if isinstance(error, av.FFmpegError) else type(error).__name__
     known = (remedy for kinds, remedy in _REMEDIES if isinstance(error, kinds))
     return next(known, f"{other}; check the address and that the camera is on")
