@@ -94,6 +94,12 @@ def test_an_http_camera_is_forwarded_and_then_hung_up_on(web, path, pictures):
     wait_for(lambda: web.viewers == 0)
 
 
+def test_a_proxy_in_the_environment_is_not_used(web, pictures, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.delenv("no_proxy", raising=False)
+    assert_shows(web.url(), pictures, Encoding.IMAGE)
+
+
 def test_a_webcam_is_read_by_number(pictures, tmp_path, monkeypatch):
     (path := tmp_path / "webcam.avi").write_bytes(CLIPS["avi-mjpeg"](pictures))
     capture, asked = cv2.VideoCapture, []

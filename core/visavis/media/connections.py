@@ -20,6 +20,7 @@ NO_ANSWER = "it did not answer in time; check the address and the network"
 
 _OPTIONS = {
     "protocol_whitelist": "tcp,tls,http,https",
+    "http_proxy": "",  # cameras are local, and a proxy from the environment would see their passwords
     "rtsp_transport": "tcp",
     "allowed_media_types": "video",
     # The codec is announced, so there is nothing to learn by holding packets back.
@@ -93,6 +94,7 @@ def _network(camera: str, address: str, clock: Callable[[], float]) -> Iterator[
 def _webcam(camera: str, number: str, clock: Callable[[], float]) -> Iterator[tuple[Chunk, bool]]:
     import cv2  # unlike FFmpeg it numbers webcams on every platform, and nothing else in a client needs it
 
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # or each attempt prints several warnings
     capture, thinner = cv2.VideoCapture(int(number)), Thinner()
     try:
         if not capture.isOpened():
