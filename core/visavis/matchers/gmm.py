@@ -4,23 +4,16 @@ import warnings
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from visavis.arrays import Arrays, Floats, Integers, Pixels
 from visavis.errors import BadInputError
-from visavis.matchers.projections import balance, principal_axes
+from visavis.matchers.features import grey_levels
+from visavis.matchers.projections import balance, principal_axes, sum_by
 from visavis.matchers.stored import rounded
 
 COEFFICIENTS = 80
 RELEVANCE = 4.0  # frames that a Gaussian must see to move half way to their mean
-
-
-def _flattened(faces: Pixels, equalise: bool) -> Floats:
-    rows = np.empty((len(faces), faces.shape[1] * faces.shape[2]), np.float32)
-    for face, row in zip(faces, rows, strict=True):
-        row[:] = (cv2.equalizeHist(face) if equalise else face).ravel()
-    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +24,14 @@ class Eigenfaces:
 
     @classmethod
     def train(cls, faces: Pixels, people: Integers, equalise: bool = True) -> Self:
-        rows, weights = _flattened(faces, equalise), balance(people)
+        rows, weights = grey_levels(faces, equalise), balance(people)
         mean = weights @ rows
         # Half the rank at most, or a small world would have axes that only its own faces move along.
         axes, _ = principal_axes(rows - mean, weights, min(COEFFICIENTS, len(rows) // 2))
         return cls(mean, rounded(axes), equalise)
 
     def coefficients(self, faces: Pixels) -> Floats:
-        return (_flattened(faces, self.equalise) - self.mean) @ self.axes
+        return (grey_levels(faces, self.equalise) - self.mean) @ self.axes
 
     def to_arrays(self) -> Arrays:
         return {"mean_face": self.mean, "eigenfaces": self.axes.astype(np.float16), "equalise": np.array(self.equalise)}
@@ -57,7 +50,7 @@ class WorldGmm:
     deviations: Floats  # (gaussians, d)
 
     @classmethod
-    def train(cls, frames: Floats, gaussians: int, rng: np.random.Generator) -> Self:
+    def train(cls, frames: Floats, people: Integers, gaussians: int, rng: np.random.Generator) -> Self:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.mixture import GaussianMixture
 
@@ -68,8 +61,12 @@ class WorldGmm:
         spread = frames.std(axis=0)
         mixture = GaussianMixture(gaussians, covariance_type="diag", reg_covar=0.05, random_state=rng.integers(2**31))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            mixture.fit((frames / spread).astype(np.float64))
-        parts = mixture.weights_, mixture.means_ * spread, np.sqrt(mixture.covariances_) * spread
+            nearest = mixture.fit_predict((frames / spread).astype(np.float64))
+        # A Gaussian that settled on one person would be that person's vector, so it falls back to everybody's.
+        seen = sum_by(np.unique(people, return_inverse=True)[1], np.eye(gaussians)[nearest])
+        shared = (2 * seen.max(axis=0) < seen.sum(axis=0))[:, None]
+        means = np.where(shared, mixture.means_ * spread, balance(people) @ frames)
+        parts = mixture.weights_, means, np.where(shared, np.sqrt(mixture.covariances_), 1) * spread
         return cls(*(part.astype(np.float32) for part in parts))
 
     def _residuals(self, frames: Floats) -> Floats:

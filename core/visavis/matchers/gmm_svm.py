@@ -9,11 +9,12 @@ from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
 from visavis.matchers.blends import blends
 from visavis.matchers.gmm import Eigenfaces, WorldGmm
 from visavis.matchers.kernel import gaussian
+from visavis.matchers.projections import sum_by
 from visavis.matchers.stored import rounded
 
 CLIENT_MODELS = 4
-PSEUDO_IMPOSTORS = 300
-REFERENCE_DISTANCE = 0.7  # D_ref of equation 6, which acts as the kernel's width
+PSEUDO_IMPOSTORS = 200
+REFERENCE_DISTANCE = 1.0  # D_ref of equation 6, which acts as the kernel's width
 _PENALTY = 100.0
 
 
@@ -46,12 +47,10 @@ class GmmSvmMatcher:
     ) -> Self:
         eigenfaces = Eigenfaces.train(faces, people, equalise)
         frames = eigenfaces.coefficients(faces)
-        world = WorldGmm.train(frames, gaussians, rng)
-        statistics = world.statistics(frames)
+        world = WorldGmm.train(frames, people, gaussians, rng)
         recordings, index = np.unique(np.column_stack([people, samples]), axis=0, return_inverse=True)
-        totals = np.zeros((len(recordings), statistics.shape[1]), np.float32)
-        np.add.at(totals, index, statistics)
-        bank = blends(unit(world.adapt(totals)), recordings[:, 0], PSEUDO_IMPOSTORS, rng)
+        models = normalised(world.adapt(sum_by(index, world.statistics(frames))))
+        bank = blends(models, recordings[:, 0], PSEUDO_IMPOSTORS, rng)
         return cls(eigenfaces, world, rounded(normalised(bank)))
 
     @property

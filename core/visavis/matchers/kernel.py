@@ -1,4 +1,4 @@
-"""The Gaussian kernel, and Nyström's explicit map for it."""
+"""The Gaussian kernel, and Nyström's explicit map for any kernel."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ def gaussian(left: Floats, right: Floats) -> Floats:
 
 def nystroem(gram: Floats) -> Floats:
     """The landmarks' kernel matrix (m, m), to a map (m, k) from kernel values to coordinates in their span."""
-    values, axes = np.linalg.eigh(gram.astype(np.float64))
-    keep = values > values[-1] * 1e-6
-    return np.asarray(axes[:, keep] / np.sqrt(values[keep]), np.float32)
+    values, axes = np.linalg.eigh(gram)
+    keep = values > values[-1] * 1e-7  # the rest is the rounding of float32
+    coordinates: Floats = axes[:, keep] / np.sqrt(values[keep])
+    return coordinates

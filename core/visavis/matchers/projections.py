@@ -2,13 +2,18 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from visavis.arrays import Floats, Integers
+from visavis.arrays import Floats, Integers, unit
 from visavis.errors import BadInputError
 
 Projection = Callable[[Floats, Integers, int, np.random.Generator], Floats]
+
+_RIDGE = 2e-4  # added to the within-person scatter, as a share of the total variance
+_MOST_SOURCES = 128
+_ICA_STEPS = 15
 
 
 def balance(people: Integers) -> Floats:
@@ -18,14 +23,38 @@ def balance(people: Integers) -> Floats:
     return np.asarray(weights / weights.sum(), np.float32)
 
 
+def sum_by(groups: Integers, vectors: Floats) -> Floats:
+    """Vectors (n, d) in groups numbered from 0, to their sums (groups, d)."""
+    from scipy.sparse import csr_array
+
+    sums: Floats = csr_array((np.ones(len(groups), vectors.dtype), (groups, np.arange(len(groups))))) @ vectors
+    return sums
+
+
+def _scatter(centred: Floats, weights: Floats) -> Floats:
+    scaled = centred * np.sqrt(weights)[:, None]
+    return scaled.T @ scaled
+
+
+def _variance(value: float) -> float:
+    if value < 1e-9:
+        raise BadInputError("the training faces are all alike; give pictures of different people")
+    return value
+
+
+def _largest(values: Floats, count: int) -> Integers:
+    """Where the largest of the ascending eigenvalues are, leaving out those that are only rounding error."""
+    return np.flatnonzero(values > _variance(values[-1]) * 1e-5)[::-1][:count]
+
+
 def principal_axes(centred: Floats, weights: Floats, count: int) -> tuple[Floats, Floats]:
     """At most `count` orthonormal axes (d, k) and the variances along them (k,), largest first."""
+    from scipy.linalg import eigh
+
     scaled = centred * np.sqrt(weights)[:, None]
     wide = len(scaled) < scaled.shape[1]
-    variances, axes = np.linalg.eigh(scaled @ scaled.T if wide else scaled.T @ scaled)
-    if variances[-1] < 1e-9:
-        raise BadInputError("the training faces are all alike; give pictures of different people")
-    keep = np.flatnonzero(variances > variances[-1] * 1e-5)[::-1][:count]
+    variances, axes = eigh(scaled @ scaled.T if wide else scaled.T @ scaled, driver="evd")
+    keep = _largest(variances, count)
     variances, axes = variances[keep], axes[:, keep]
     return (scaled.T @ (axes / np.sqrt(variances)) if wide else axes), variances
 
@@ -37,32 +66,49 @@ def pca(centred: Floats, people: Integers, size: int, rng: np.random.Generator) 
 
 
 def ica(centred: Floats, people: Integers, size: int, rng: np.random.Generator) -> Floats:
-    """Whitening, then FastICA."""
+    """Whitening, then FastICA. Each filter gets length one: left white, they would give whitened PCA's cosines."""
     from sklearn.decomposition import FastICA
     from sklearn.exceptions import ConvergenceWarning
 
-    axes, variances = principal_axes(centred, balance(people), size)
+    axes, variances = principal_axes(centred, balance(people), min(size, _MOST_SOURCES))
     whitening = axes / np.sqrt(variances)
+    start = np.linalg.qr(rng.standard_normal((len(variances), len(variances))))[0]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        sources = FastICA(whiten=False, max_iter=20, random_state=rng.integers(2**31)).fit(centred @ whitening)
-    basis: Floats = whitening @ sources.components_.T
-    return basis
+        sources = FastICA(whiten=False, max_iter=_ICA_STEPS, w_init=start).fit((centred @ whitening).astype(np.float64))
+    filters = sources.components_ @ whitening.T
+    return unit(filters).T.astype(np.float32)
 
 
 def fda(centred: Floats, people: Integers, size: int, rng: np.random.Generator) -> Floats:
-    """Fisher's directions, with the within-person scatter shrunk towards a sphere."""
+    """Fisher's directions. Past the number of people they go on with those along which a person varies least."""
+    from scipy.linalg import eigh
+
     weights = balance(people)
+    span = None
+    if len(centred) < centred.shape[1]:  # the answer lies in the span of the data, where the matrices are smaller
+        span, _ = principal_axes(centred, weights, len(centred))
+        centred = centred @ span
+    total = _scatter(centred, weights)
+    within = _scatter(centred - _means_by_person(centred, people), weights)
+    within[np.diag_indices_from(within)] += _RIDGE * _variance(np.trace(total))
+    ratios, axes = eigh(total, within)
+    keep = _largest(ratios, size)
+    # Undamped, the few directions that best part the training people would be all that strangers are compared by.
+    basis: Floats = axes[:, keep] * ratios[keep] ** -0.15
+    return basis if span is None else span @ basis
+
+
+def _means_by_person(vectors: Floats, people: Integers) -> Floats:
+    """For each vector, the mean of its person's."""
     _, index, counts = np.unique(people, return_inverse=True, return_counts=True)
-    means = np.zeros((len(counts), centred.shape[1]), centred.dtype)
-    np.add.at(means, index, centred)
-    residuals = (centred - (means / counts[:, None].astype(np.float32))[index]) * np.sqrt(weights)[:, None]
-    within = residuals.T @ residuals
-    floor = 0.2 * float(weights @ np.square(centred).mean(axis=1))
-    spreads, axes = np.linalg.eigh(within)
-    whitening = axes / np.sqrt(spreads + floor)
-    axes, variances = principal_axes(centred @ whitening, weights, size)
-    basis: Floats = whitening @ axes * variances**-0.1
-    return basis
+    means: Floats = (sum_by(index, vectors) / counts[:, None].astype(vectors.dtype))[index]
+    return means
 
 
-FAMILIES: dict[str, Projection] = {"pca": pca, "ica": ica, "fda": fda}
+@dataclass(frozen=True)
+class Family:
+    project: Projection
+    metric: Projection  # the space in which its kernel measures distances
+
+
+FAMILIES = {"pca": Family(pca, pca), "ica": Family(ica, pca), "fda": Family(fda, fda)}

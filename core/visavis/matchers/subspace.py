@@ -48,7 +48,7 @@ class KernelMatcher:
     kind: ClassVar[str] = "kernel"
 
     mean: Floats  # (features,)
-    axes: Floats  # (features, k): the subspace that holds the landmarks, scaled to the kernel's width
+    axes: Floats  # (features, k): the space in which distances are measured, scaled to the kernel's width
     landmarks: Floats  # (m, k)
     linear: LinearMatcher
 
