@@ -41,6 +41,7 @@ class Hint(StrEnum):
     TOO_BRIGHT = "too_bright"
     BLURRED = "blurred"
     FROZEN = "frozen"
+    GREYSCALE = "greyscale"
 
     @property
     def advice(self) -> str:
@@ -57,6 +58,7 @@ _ADVICE = {
     Hint.TOO_BRIGHT: "reduce the light",
     Hint.BLURRED: "hold still and check the focus",
     Hint.FROZEN: "the picture is frozen; check the camera",
+    Hint.GREYSCALE: "liveness needs a colour camera",
 }
 
 

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from visavis.arrays import Pixels
 from visavis.faces.geometry import Detection
+from visavis.faces.viola_jones import FaceSpace, ViolaJones
+from visavis.models import YUNET, model_file
 
 
 class Finder(Protocol):
@@ -17,13 +19,15 @@ class Finder(Protocol):
         """The faces in a tracking window, precisely."""
 
 
+def build_finder(yunet: Path | None, face_space: FaceSpace | None = None) -> Finder:
+    """YuNet if its file is given, else Viola-Jones."""
+    if yunet is None:
+        return ViolaJones(face_space)
+    from visavis.faces.yunet import YuNet  # only this loads ONNX Runtime
+
+    return YuNet(yunet)
+
+
 def load_finder(profile: str, models: Path | None) -> Finder:
     """A profile's detector, for use without a world: the classical one then has no face space to search."""
-    if profile == "classical":
-        from visavis.faces.viola_jones import ViolaJones
-
-        return ViolaJones()
-    from visavis.faces.yunet import YuNet
-    from visavis.models import YUNET, model_file
-
-    return YuNet(model_file(YUNET, models))
+    return build_finder(None if profile == "classical" else model_file(YUNET, models))

@@ -83,12 +83,6 @@ class Detection:
         x, y = self.centre.real, self.centre.imag
         return x - self.width / 2, y - self.height / 2, x + self.width / 2, y + self.height / 2
 
-    def visible_part(self, frame: Size) -> float:
-        """The share of the box that lies inside the frame."""
-        left, top, right, bottom = self.edges
-        inside = max(min(right, frame[0]) - max(left, 0), 0) * max(min(bottom, frame[1]) - max(top, 0), 0)
-        return inside / (self.width * self.height)
-
     def is_at(self, other: "Detection", tolerance: float = 0.35) -> bool:
         """Whether both have the same place and size, within `tolerance` of the face's height."""
         reach = tolerance * max(self.height, other.height)

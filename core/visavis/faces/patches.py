@@ -1,6 +1,7 @@
 """The small pieces of a frame that leave ingestion: a window on the face, a thumbnail, and the face's surroundings."""
 
 import cmath
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -76,10 +77,9 @@ def _thumbnail(picture: Pixels, side: int) -> Patch:
 
 
 def _surroundings(picture: Pixels, face: Detection, scale: float) -> Pixels:
-    """The box grown by `scale` and pushed inside the frame. Not averaged: the networks read the aliased texture."""
+    """A square `scale` faces wide, pushed inside the frame. Not averaged: the networks read the aliased texture."""
     height, width = picture.shape[:2]
-    scale = min(scale, width / face.width, height / face.height)
-    across, down = max(int(scale * face.width), 1), max(int(scale * face.height), 1)
-    left = min(max(int(face.centre.real - across / 2), 0), width - across)
-    top = min(max(int(face.centre.imag - down / 2), 0), height - down)
-    return cv2.resize(picture[top : top + down, left : left + across], _SURROUNDINGS_SIZE)
+    side = max(int(min(scale * math.sqrt(face.width * face.height), width, height)), 1)
+    left = min(max(int(face.centre.real - side / 2), 0), width - side)
+    top = min(max(int(face.centre.imag - side / 2), 0), height - side)
+    return cv2.resize(picture[top : top + side, left : left + side], _SURROUNDINGS_SIZE)

@@ -1,5 +1,6 @@
 """Follows a camera's dominant face: in a small window while it can, over the whole frame when asked or lost."""
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -61,7 +62,7 @@ class Tracker:
         search, frame = patches.search, patches.frame
         if patches.thumbnail:
             found = [face.mapped(patches.thumbnail.to_frame) for face in self._finder.find(patches.thumbnail.pixels)]
-            faces = sorted(found, key=lambda face: -_prominence(face, frame))
+            faces = sorted(found, key=lambda face: -_prominence(face, frame) * _centrality(face, frame))
             small = not faces or faces[0].height < _SURE_HEIGHT * abs(patches.thumbnail.to_frame.factor)
             if small and (side := _next_sweep(search, frame, none_found=not faces)):
                 return replace(search, sweep=side)
@@ -73,16 +74,12 @@ class Tracker:
         anchor = search.anchor
         face = min(faces, key=lambda face: abs(face.centre - anchor.centre)) if anchor and faces else None
         if not (patches.window and anchor and face and face.is_at(anchor, 0.5)):
-            if search.bystanders is None:
-                return replace(search, anchor=None, sweep=COARSE_SIDE, recent=())
-            return Sighting(frame, Hint.NO_FACE, bystanders=0), None
+            return _lost(search, frame)
         centred = face.is_at(anchor, 0.2) and abs(face.roll - window_roll(anchor)) < 0.25
         if not centred and search.windows + 1 < _MAX_WINDOWS:
             return replace(search, anchor=face, windows=search.windows + 1, recent=())
         if face.confidence < _MIN_CONFIDENCE:
-            if search.bystanders is None:
-                return replace(search, anchor=None, sweep=COARSE_SIDE, recent=())
-            return Sighting(frame, Hint.NO_FACE, bystanders=0), None
+            return _lost(search, frame)
 
         others = search.bystanders if search.bystanders is not None else faces
         others = [other for other in others if other.confidence >= _MIN_CONFIDENCE and not other.is_at(face)]
@@ -90,13 +87,20 @@ class Tracker:
         face = _median(recent)
         crops = _align(patches.window, face, patches.surroundings)
         weight, hint = quality.judge(quality.measure(face, crops.grey, frame))
-        if any(_prominence(other, frame) >= _COMPARABLE * _prominence(face, frame) for other in others):
+        rivals = sorted(_prominence(other, frame) for other in others)[-2:]
+        if math.hypot(*rivals) >= _COMPARABLE * _prominence(face, frame):
             hint = Hint.SEVERAL_FACES
         counted = len(others) if others or search.bystanders is not None else None
         return Sighting(frame, hint, face, weight, counted, recent), crops
 
     def _in_window(self, window: Patch | None) -> list[Detection]:
         return [face.mapped(window.to_frame) for face in self._finder.locate(window.pixels)] if window else []
+
+
+def _lost(search: Search, frame: Size) -> Tracked | Search:
+    if search.bystanders is None:
+        return replace(search, anchor=None, sweep=COARSE_SIDE, recent=())
+    return Sighting(frame, Hint.NO_FACE, bystanders=0), None
 
 
 def _next_sweep(search: Search, frame: Size, *, none_found: bool) -> int:
@@ -110,8 +114,15 @@ def _next_sweep(search: Search, frame: Size, *, none_found: bool) -> int:
 
 
 def _prominence(face: Detection, frame: Size) -> float:
-    """The face's height, less what the frame's edge cuts off."""
-    return face.height * face.visible_part(frame)
+    """The face's size. One that runs off the side of the frame is not presenting itself, and counts half."""
+    left, _, right, _ = face.edges
+    gap = min(left, frame[0] - right) / face.height
+    return math.sqrt(face.width * face.height) * min(max(0.5 + 10 * gap, 0.5), 1.0)
+
+
+def _centrality(face: Detection, frame: Size) -> float:
+    """Picks among comparable faces. It never makes one of them dominant."""
+    return 1 - 0.6 * abs(face.centre.real / frame[0] - 0.5) if face.confidence >= _MIN_CONFIDENCE else 0.1
 
 
 def _median(recent: tuple[Detection, ...]) -> Detection:

@@ -7,9 +7,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from visavis.arrays import Arrays, Floats, Pixels, unit
+from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
 
 Embedder = Callable[[Pixels], Floats]
+
+_PRIOR_PEOPLE = 20  # with no more people than this, training moves the network's own space only half way
 
 
 def load_embedder(path: Path) -> Embedder:
@@ -28,13 +30,29 @@ def load_embedder(path: Path) -> Embedder:
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingMatcher:
-    """Its stage runs the network, which is a model file and no part of the world; `describe` takes the embeddings."""
+    """Its stage runs the network, which is a model file and no part of the world; `describe` takes the embeddings.
+
+    They are centred, since what all faces share makes strangers look alike, and damped in the directions along which
+    one person's pictures vary.
+    """
 
     kind: ClassVar[str] = "embedding"
     stage: ClassVar[str] = "embedding"
 
+    mean: Floats  # (d,)
+    whitening: Floats  # (d, d)
+
+    @classmethod
+    def train(cls, embeddings: Floats, people: Integers) -> Self:
+        groups = [embeddings[people == person] for person in np.unique(people)]
+        mean = sum(group.mean(axis=0) for group in groups) / (len(groups) + _PRIOR_PEOPLE)
+        within = np.vstack([group - group.mean(axis=0) for group in groups])
+        variances, directions = np.linalg.eigh(within.T @ within)
+        floor = variances.mean() * (1 + _PRIOR_PEOPLE / len(groups)) + 1e-9
+        return cls(np.asarray(mean, np.float32), (directions / np.sqrt(1 + variances / floor)).astype(np.float32))
+
     def describe(self, faces: Floats) -> Floats:
-        return faces.astype(np.float32)
+        return unit((faces - self.mean) @ self.whitening)
 
     def enrol(self, descriptions: Floats) -> Floats:
         return unit(descriptions.sum(axis=0))
@@ -43,8 +61,8 @@ class EmbeddingMatcher:
         return references @ unit(probes).T
 
     def to_arrays(self) -> Arrays:
-        return {}
+        return {"mean": self.mean, "whitening": self.whitening}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls()
+        return cls(arrays["mean"], arrays["whitening"])
