@@ -72,6 +72,7 @@ def ica(centred: Floats, people: Integers, size: int, rng: np.random.Generator) 
 
     axes, variances = principal_axes(centred, balance(people), min(size, _MOST_SOURCES))
     whitening = axes / np.sqrt(variances)
+    whitening *= np.where(((centred @ whitening) ** 3).sum(axis=0) < 0, -1, 1)  # the signs are not left to LAPACK
     start = np.linalg.qr(rng.standard_normal((len(variances), len(variances))))[0]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         sources = FastICA(whiten=False, max_iter=_ICA_STEPS, w_init=start).fit((centred @ whitening).astype(np.float64))
