@@ -1,0 +1,1 @@
+"""The Ray actors that carry served streams, and the runtime that feeds them."""

@@ -10,6 +10,7 @@ MAX_CHUNK_BYTES = MAX_MESSAGE_BYTES - (64 << 10)  # leaves room for the rest of 
 MAX_CAMERAS = 16
 MAX_LIVE_FRAMES_PER_S = 300
 MAX_IDLE_S = 30.0
+MAX_WATCH_SILENCE_S = 3600.0
 MAX_ENROLMENT_S = 600.0
 MAX_TIME_S = 1e12  # a frame stamped later than this, or with no number, counts as corrupt
 MAX_ID_CHARACTERS = 256

@@ -90,7 +90,7 @@ class View:
                 self._finely_swept_at = self.seen_at
             return Search(deepest=FINE_SIDE if fine else COARSE_SIDE, surroundings=surroundings)
         side = sweep_side(sighting.face, sighting.frame) if sweep else 0
-        return Search(sighting.face, side, FINE_SIDE, surroundings, sighting.recent)
+        return Search(sighting.face, side, FINE_SIDE, surroundings, sighting.recent, sighting.roll)
 
     def attention(self, *, deciding: bool, liveness: bool) -> Attention:
         """Quick and thorough while a track is new or in doubt; otherwise the neural models rest."""

@@ -15,7 +15,6 @@ COARSE_SIDE = 320
 CLOSE_UP_SIDE = 128  # a sweep for a face that fills the picture, which gets a border to be recognised by
 SURROUNDINGS = (2.7, 4.0)  # what the two liveness networks were trained on, in face boxes
 _SURROUNDINGS_SIZE = (80, 80)
-_MIN_ROLL = 0.2  # radians; under this the window stays upright, because turned heads fake a little roll
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +26,7 @@ class Search:
     deepest: int = COARSE_SIDE  # if that finds nothing, try sizes up to this
     surroundings: bool = False
     recent: tuple[Detection, ...] = ()  # for the temporal median
+    roll: float = 0.0  # of the window, in radians
     bystanders: tuple[Detection, ...] | None = None  # the other faces, once this frame has been swept
     windows: int = 0  # how many have been cut from this frame
 
@@ -51,18 +51,14 @@ def cut(picture: Pixels, search: Search) -> Patches:
     return Patches(
         search,
         (picture.shape[1], picture.shape[0]),
-        _window(picture, face) if face else None,
+        _window(picture, face, search.roll) if face else None,
         _thumbnail(picture, search.sweep) if search.sweep else None,
         tuple(_surroundings(picture, face, scale) for scale in SURROUNDINGS) if face and search.surroundings else (),
     )
 
 
-def window_roll(face: Detection) -> float:
-    return face.roll if abs(face.roll) > _MIN_ROLL else 0.0
-
-
-def _window(picture: Pixels, face: Detection) -> Patch:
-    factor = cmath.rect(WINDOW_SIDE / (WINDOW_FACES * face.height), -window_roll(face))
+def _window(picture: Pixels, face: Detection, roll: float) -> Patch:
+    factor = cmath.rect(WINDOW_SIDE / (WINDOW_FACES * face.height), -roll)
     to_window = Similarity(factor, WINDOW_SIDE / 2 * (1 + 1j) - factor * face.centre)
     return Patch(to_window.warp(picture, (WINDOW_SIDE, WINDOW_SIDE)), to_window.inverse())
 

@@ -11,7 +11,7 @@ from visavis.decision.results import Hint
 from visavis.faces import quality
 from visavis.faces.finders import Finder
 from visavis.faces.geometry import ARCFACE_LANDMARKS, ARCFACE_SIZE, Detection, Similarity, Size
-from visavis.faces.patches import CLOSE_UP_SIDE, COARSE_SIDE, Patch, Patches, Search, window_roll
+from visavis.faces.patches import CLOSE_UP_SIDE, COARSE_SIDE, Patch, Patches, Search
 from visavis.matchers.base import FACE_SHAPE
 
 FINE_SIDE = 960
@@ -21,6 +21,7 @@ _SURE_HEIGHT = 24  # in a thumbnail's pixels; beside a smaller face, a comparabl
 _COMPARABLE = 0.7  # of the dominant face's prominence
 _MIN_CONFIDENCE = 0.75
 _MAX_WINDOWS = 3
+_LEVEL, _MAX_ROLL = 0.08, 1.0  # radians
 _GREY_LANDMARKS = 1.25 * (ARCFACE_LANDMARKS - (56 + 51.6j)) + (47.5 + 44j)
 
 
@@ -34,6 +35,7 @@ class Sighting:
     weight: float = 0.0  # of the face itself, whoever stands beside it
     bystanders: int | None = None  # None when only the window was searched and held nobody else
     recent: tuple[Detection, ...] = ()
+    roll: float = 0.0  # for the next window
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,16 +70,19 @@ class Tracker:
                 return replace(search, sweep=side)
             search = replace(search, sweep=0, bystanders=tuple(faces[1:]))
             if faces and not (search.anchor and faces[0].is_at(search.anchor)):
-                return replace(search, anchor=faces[0], recent=())
+                return replace(search, anchor=faces[0], roll=0.0, recent=())
 
         faces = self._in_window(patches.window)
         anchor = search.anchor
         face = min(faces, key=lambda face: abs(face.centre - anchor.centre)) if anchor and faces else None
         if not (patches.window and anchor and face and face.is_at(anchor, 0.5)):
             return _lost(search, frame)
-        centred = face.is_at(anchor, 0.2) and abs(face.roll - window_roll(anchor)) < 0.25
-        if not centred and search.windows + 1 < _MAX_WINDOWS:
-            return replace(search, anchor=face, windows=search.windows + 1, recent=())
+        # YuNet's landmarks show about a third of a tilt, so the window is turned further than they say.
+        tilt = face.roll - search.roll
+        roll = _clip(search.roll + _clip(2 * tilt, _MAX_ROLL / 2), _MAX_ROLL) if abs(tilt) > _LEVEL else search.roll
+        askew = roll != search.roll and not search.recent  # a tracked face is straightened in its next frame
+        if (askew or not face.is_at(anchor, 0.2)) and search.windows + 1 < _MAX_WINDOWS:
+            return replace(search, anchor=face, roll=roll, windows=search.windows + 1, recent=())
         if face.confidence < _MIN_CONFIDENCE:
             return _lost(search, frame)
 
@@ -91,10 +96,14 @@ class Tracker:
         if math.hypot(*rivals) >= _COMPARABLE * _prominence(face, frame):
             hint = Hint.SEVERAL_FACES
         counted = len(others) if others or search.bystanders is not None else None
-        return Sighting(frame, hint, face, weight, counted, recent), crops
+        return Sighting(frame, hint, face, weight, counted, recent, roll), crops
 
     def _in_window(self, window: Patch | None) -> list[Detection]:
         return [face.mapped(window.to_frame) for face in self._finder.locate(window.pixels)] if window else []
+
+
+def _clip(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
 
 
 def _lost(search: Search, frame: Size) -> Tracked | Search:

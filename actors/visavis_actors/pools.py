@@ -1,0 +1,153 @@
+"""A pool of actors for each stage. Actors are named, so that gateways on one cluster share them."""
+
+import hashlib
+import logging
+import pickle
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
+
+import ray
+from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+
+from visavis.errors import UnavailableError, VisavisError
+from visavis.models import ModelFiles
+from visavis.pipeline.stages import INGESTION, TRACKING, Stage, stage_builders
+from visavis.world import EMBEDDING, World
+from visavis_actors.actor import StageActor
+
+FIRST_LANES = 2
+_LANES_AN_ACTOR = {INGESTION: 1, TRACKING: 2, EMBEDDING: 2}
+_LANES_A_LIGHT_ACTOR = 4
+_PATIENCE_S = 1.0  # before asking whether an actor is busy or frozen
+_PING_S = 3.0
+_LONGEST_CALL_S = 60.0
+_CHECK_S = 10.0
+
+logger = logging.getLogger(__name__)
+_RemoteStage = ray.remote(concurrency_groups={"health": 1})(StageActor)
+
+
+class Member:
+    """One place in a pool. Its thread keeps a live, loaded actor there."""
+
+    def __init__(self, name: str, builder: Callable[[], Stage], options: dict[str, Any]) -> None:
+        self.name, self._builder, self._options = name, builder, options
+        self.node = ""
+        self.ready = threading.Event()
+        self.fault: VisavisError | None = None  # why the stage cannot be built
+        self._actor: Any = None
+        self._wake = threading.Event()
+        self._closed = False
+        threading.Thread(target=self._keep, name=f"keep-{name}", daemon=True).start()
+
+    def submit(self, batch: bytes) -> Callable[[], bytes]:
+        actor = self._actor
+        if not self.ready.is_set():
+            raise self._lost()
+        call = actor.process.remote(batch)
+
+        def result() -> bytes:
+            try:
+                answer: bytes = self._wait(actor, call)
+            except RayError as error:
+                if actor is self._actor:
+                    self.ready.clear()
+                    self._wake.set()
+                raise self._lost() from error
+            return answer
+
+        return result
+
+    def close(self) -> None:
+        self._closed = True
+        self.ready.clear()
+        self._wake.set()
+
+    def _lost(self) -> UnavailableError:
+        return UnavailableError(f"the {self.name} actor stopped answering and is being replaced; try again")
+
+    def _wait(self, actor: Any, call: Any) -> Any:
+        deadline = time.monotonic() + _LONGEST_CALL_S
+        while time.monotonic() < deadline:
+            with suppress(GetTimeoutError):
+                return ray.get(call, timeout=_PATIENCE_S)
+            ray.get(actor.ping.remote(), timeout=_PING_S)
+        raise GetTimeoutError
+
+    def _keep(self) -> None:
+        while not self._closed:
+            try:
+                if self._actor is None:
+                    self._start()
+                self._wake.wait(_CHECK_S)
+                self._wake.clear()
+                if self._closed:
+                    return
+                if not self.ready.is_set():
+                    raise GetTimeoutError
+                ray.get(self._actor.ping.remote(), timeout=_PING_S)
+            except Exception as error:  # whatever Ray raises, this thread must go on
+                if not self._closed:
+                    self._discard(error)
+
+    def _start(self) -> None:
+        self._actor = actor = _RemoteStage.options(get_if_exists=True, **self._options).remote()
+        loading = actor.load.remote(pickle.dumps(self._builder, pickle.HIGHEST_PROTOCOL))
+        self.node = ray.get(actor.ping.remote(), timeout=_LONGEST_CALL_S / 3)
+        ray.get(loading, timeout=_LONGEST_CALL_S / 3)
+        self.fault = None
+        self.ready.set()
+
+    def _discard(self, error: Exception) -> None:
+        self.ready.clear()
+        if isinstance(error, RayTaskError) and isinstance(error.cause, VisavisError):
+            self.fault = error.cause
+        logger.warning("replacing the %s actor after %s", self.name, type(error).__name__)
+        actor, self._actor = self._actor, None
+        with suppress(Exception):
+            ray.kill(actor)
+        time.sleep(1 if self.fault else 0.1)
+
+
+class Pools:
+    def __init__(self, world: World, files: ModelFiles, *, shared: bool) -> None:
+        self._builders = stage_builders(world, files)
+        self._shared = shared
+        # Gateways share actors only if these would give the same answers.
+        calibration = world.calibration
+        parts = (version("visavis"), world.id, world.links, calibration.thresholds.tolist(), files)
+        self._prefix = hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+        self.members: dict[str, Member] = {}
+
+    def lane(self, index: int) -> dict[str, Member]:
+        """By stage, the actors of one lane. Those that do not exist yet start in the background."""
+        members = {}
+        for stage, builder in self._builders.items():
+            name = f"{stage}-{index // _LANES_AN_ACTOR.get(stage, _LANES_A_LIGHT_ACTOR)}"
+            if name not in self.members:
+                self.members[name] = Member(name, builder, self._options(stage, name, index))
+            members[stage] = self.members[name]
+        return members
+
+    def cluster_cores(self) -> float:
+        return float(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+
+    def close(self) -> None:
+        for member in self.members.values():
+            member.close()
+
+    def _options(self, stage: str, name: str, lane: int) -> dict[str, Any]:
+        options = {"name": f"{self._prefix}/{name}", "num_cpus": 0.0}
+        if not self._shared:
+            return options
+        # The first lanes fit on any one node. Each further lane asks for its core, which is what autoscalers watch.
+        cores = 0.05 if stage != INGESTION else 0.25 if lane < FIRST_LANES else 0.8
+        return options | {
+            "num_cpus": cores if self.cluster_cores() else 0.0,
+            "lifetime": "detached",
+            "scheduling_strategy": "SPREAD",
+        }

@@ -1,0 +1,141 @@
+"""One stream, as the gateway's event loop and a lane's thread each see it."""
+
+import asyncio
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import AsyncIterator
+
+from visavis.decision.observations import STEADY_S
+from visavis.decision.results import Progress
+from visavis.errors import DeadlineError, UnavailableError, VisavisError
+from visavis.limits import MAX_IDLE_S, MAX_WATCH_SILENCE_S
+from visavis.media.chunks import End, Item
+from visavis.pipeline.jobs import EnrolJob, Job, Update, VerifyJob
+from visavis.pipeline.rounds import Turn, Work
+from visavis_actors.inbox import Inbox
+
+TICK_S = 0.2
+"""Settled live streams take their turns on this grid, so that they share batches."""
+
+_QUICK_S = 0.025
+_LOW_BACKLOG = 4
+_UNREAD_UPDATES = 1000
+_YOUNG_S = 1.5  # a stream's first moments cost more than the rest, and say nothing of it
+_COST_WINDOW_S = 5.0
+
+
+class Stream:
+    def __init__(self, job: Job, lane_lock: threading.Condition, expected_cost: float) -> None:
+        self.work = Work.of(job)
+        self.live = any(camera.live for camera in job.cameras)
+        self.opened_at = self._heard_at = time.monotonic()
+        self.cost = expected_cost  # in cores
+        self.closed = False
+        self._lock = lane_lock
+        self._inbox = Inbox(job.cameras, self.opened_at, enrolling=isinstance(job, EnrolJob))
+        self._named = any(camera.named for camera in job.cameras)
+        self._watching = self.live and isinstance(job, VerifyJob) and job.watch
+        self._began = self.opened_at if self._named else None
+        self.turn_at = -math.inf
+        self._interval_s = 0.0
+        self._charged_at = self.opened_at + _YOUNG_S
+
+        self.loop = asyncio.get_running_loop()
+        self._updates: deque[Update] = deque()
+        self._ending: Exception | None = None  # StopAsyncIteration once the last update is queued
+        self._news, self._room = asyncio.Event(), asyncio.Event()
+
+    # The gateway's side, on its event loop.
+
+    async def send(self, item: Item) -> None:
+        """Waits while a recording is ahead of the actors. Never waits for a live camera: its stale frames are dropped."""
+        self._put(item)
+        while self._inbox.is_full and self._ending is None:
+            self._room.clear()
+            await self._room.wait()
+
+    def finish(self) -> None:
+        """Ends every camera that the client feeds."""
+        for camera in list(self._inbox.open):
+            self._put(End(camera))
+
+    async def __aiter__(self) -> AsyncIterator[Update]:
+        while True:
+            while self._updates:
+                yield self._updates.popleft()
+            if isinstance(self._ending, StopAsyncIteration):
+                return
+            if self._ending:
+                raise self._ending
+            self._news.clear()
+            await self._news.wait()
+
+    def close(self) -> None:
+        """Frees the stream's state in the actors."""
+        self.deliver([], UnavailableError("the stream was closed; try again"))
+        with self._lock:
+            self.closed = True
+            self._lock.notify()
+
+    def deliver(self, updates: list[Update], ending: Exception | None) -> None:
+        if self._ending is None:
+            for update in updates:
+                if isinstance(update, Progress) and self._updates and isinstance(self._updates[-1], Progress):
+                    self._updates.pop()  # a reader that lags gets the newest
+                self._updates.append(update)
+            unread = len(self._updates) > _UNREAD_UPDATES
+            self._ending = DeadlineError("the client reads no results; read them") if unread else ending
+        self._news.set()
+        self._room.set()
+
+    def _put(self, item: Item) -> None:
+        if self._ending is not None:
+            return
+        with self._lock:
+            self._heard_at = time.monotonic()
+            try:
+                self._inbox.put(item, self._heard_at)
+            except VisavisError as error:
+                self.deliver([], error)
+                raise
+            if self._began is None:
+                self._began = self._heard_at
+            if self._interval_s < TICK_S / 4 or self._inbox.recorded:
+                self._lock.notify()
+
+    # The lane's side, under its lock.
+
+    def due_at(self) -> float:
+        """When this stream wants its next turn."""
+        if self._began is None:
+            return math.inf
+        if self._inbox.recorded or self.work.backlog:
+            return self.turn_at
+        if not self.live:
+            return math.inf
+        if self._interval_s < TICK_S / 4 and (self._named or self._inbox.has_live):
+            return max(self.turn_at + _QUICK_S, self._heard_at if not self._named else self._began)
+        grid = TICK_S if self._interval_s >= STEADY_S else TICK_S / 2
+        return (max(self.turn_at, self._began) // grid + 1) * grid
+
+    def take_turn(self, now: float) -> Turn:
+        assert self._began is not None
+        self.turn_at = now
+        items, gaps = self._inbox.take(recorded=self.work.backlog < _LOW_BACKLOG)
+        return Turn(self.work, items, now - self._began if self.live else None, gaps)
+
+    def end_turn(self, now: float, cpu_s: float) -> None:
+        self._interval_s = min(attention.interval_s for attention in self.work.attention.values())
+        if not self.live:
+            self._heard_at = now  # a client that is kept waiting is not idle
+        elif now > self._charged_at:
+            passed, self._charged_at = now - self._charged_at, now
+            self.cost = (self.cost * _COST_WINDOW_S + cpu_s) / (_COST_WINDOW_S + passed)
+
+    def idle_error(self, now: float) -> DeadlineError | None:
+        limit = MAX_WATCH_SILENCE_S if self._watching and self._began is not None else MAX_IDLE_S
+        if self._named or now - self._heard_at < limit or self._inbox.recorded:
+            return None
+        return DeadlineError(f"the stream sent nothing for {limit:g} s; send frames, or end it")
