@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
-from visavis.matchers.blends import blends
+from visavis.matchers.blends import blends, require_people
 from visavis.matchers.gmm import Eigenfaces, WorldGmm
 from visavis.matchers.kernel import gaussian
 from visavis.matchers.projections import sum_by
@@ -45,6 +45,7 @@ class GmmSvmMatcher:
         gaussians: int = 2,
         equalise: bool = True,
     ) -> Self:
+        require_people(people)
         eigenfaces = Eigenfaces.train(faces, people, equalise)
         frames = eigenfaces.coefficients(faces)
         world = WorldGmm.train(frames, people, gaussians, rng)

@@ -113,3 +113,9 @@ class Family:
 
 
 FAMILIES = {"pca": Family(pca, pca), "ica": Family(ica, pca), "fda": Family(fda, fda)}
+
+
+def family_named(name: str) -> Family:
+    if name not in FAMILIES:
+        raise BadInputError(f"there is no family {name!r}; choose one of {', '.join(FAMILIES)}")
+    return FAMILIES[name]

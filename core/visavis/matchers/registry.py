@@ -4,15 +4,13 @@ import numpy as np
 
 from visavis.arrays import Arrays, Integers, Pixels
 from visavis.errors import BadInputError
-from visavis.matchers import features
 from visavis.matchers.base import Matcher
-from visavis.matchers.blends import require_people
 from visavis.matchers.embedding import EmbeddingMatcher
 from visavis.matchers.gmm_svm import GmmSvmMatcher
 from visavis.matchers.projections import FAMILIES
-from visavis.matchers.pyramid import LEVELS, stage_inputs
+from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.subspace import KernelMatcher, LinearMatcher
-from visavis.matchers.subspace_training import train_kernel, train_linear
+from visavis.matchers.subspace_training import level_features, train_subspaces
 from visavis.progress import Track, silently
 
 __all__ = ["FAMILIES", "KINDS", "restore", "train_matchers"]
@@ -38,14 +36,6 @@ def train_matchers(
     track: Track = silently,
 ) -> dict[str, Matcher]:
     """Aligned faces (n, 128, 96), labelled (n,) by person and by recording, to matchers by name."""
-    if family not in FAMILIES:
-        raise BadInputError(f"there is no family {family!r}; choose one of {', '.join(FAMILIES)}")
-    require_people(people)
     inputs = stage_inputs(faces)
-    matchers: dict[str, Matcher] = {}
     video = GmmSvmMatcher.train(inputs["gmm"], people, samples, rng, gaussians=gaussians)
-    for level in track(LEVELS, "Training matchers"):
-        pixels, fit = inputs[level], FAMILIES[family]
-        matchers[f"{family}_{level}"] = train_linear(level, features.appearance(pixels), people, fit, rng)
-        matchers[f"k{family}_{level}"] = train_kernel(level, features.texture(pixels), people, fit, rng)
-    return matchers | {"gmm_svm": video}
+    return {**train_subspaces(level_features(inputs, track), people, family, rng), "gmm_svm": video}

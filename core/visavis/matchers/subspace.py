@@ -80,3 +80,6 @@ class KernelMatcher:
     def from_arrays(cls, arrays: Arrays) -> Self:
         axes, landmarks = arrays["axes"].astype(np.float32), arrays["landmarks"].astype(np.float32)
         return cls(arrays["centre"], axes, landmarks, LinearMatcher.from_arrays(arrays))
+
+
+SubspaceMatcher = LinearMatcher | KernelMatcher

@@ -1,20 +1,47 @@
-"""Training the subspace matchers of one level from its features."""
+"""Training the subspace matchers from the features of each level."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from visavis.arrays import Floats, Integers
-from visavis.matchers.blends import blends
+from visavis.arrays import Floats, Integers, Pixels
+from visavis.matchers import features
+from visavis.matchers.blends import blends, require_people
 from visavis.matchers.kernel import gaussian, nystroem
-from visavis.matchers.projections import Family, Projection, balance
+from visavis.matchers.projections import Family, Projection, balance, family_named
+from visavis.matchers.pyramid import LEVELS
 from visavis.matchers.stored import rounded, rounded_basis
-from visavis.matchers.subspace import KernelMatcher, LinearMatcher
+from visavis.matchers.subspace import KernelMatcher, LinearMatcher, SubspaceMatcher
+from visavis.progress import Track, silently
 
 LINEAR_SIZE = 128
 KERNEL_SIZE = 200
 LANDMARKS = 300
 _SPREAD = 0.5  # the faces' mean squared distance from their centre, in kernel widths
+
+Features = tuple[tuple[str, str], Floats]
+"""A level and a matcher's kind, and the vectors (n, d) that such a matcher takes."""
+
+
+def level_features(inputs: dict[str, Pixels], track: Track = silently) -> Iterator[Features]:
+    """One at a time, so that training holds only one in memory."""
+    for level in track(LEVELS, "Training matchers"):
+        yield (level, LinearMatcher.kind), features.appearance(inputs[level])
+        yield (level, KernelMatcher.kind), features.texture(inputs[level])
+
+
+def train_subspaces(
+    levels: Iterable[Features], people: Integers, family: str, rng: np.random.Generator
+) -> dict[str, SubspaceMatcher]:
+    chosen = family_named(family)
+    require_people(people)
+    matchers: dict[str, SubspaceMatcher] = {}
+    for (level, kind), vectors in levels:
+        if kind == LinearMatcher.kind:
+            matchers[f"{family}_{level}"] = train_linear(level, vectors, people, chosen, rng)
+        else:
+            matchers[f"k{family}_{level}"] = train_kernel(level, vectors, people, chosen, rng)
+    return matchers
 
 
 def train_linear(
