@@ -127,8 +127,7 @@ class Client:
         self, search: str = "", token: str = "", size: int = 1000, *, timeout: float | None = QUICK_TIMEOUT_S
     ) -> SubjectPage:
         request = pb.ListSubjectsRequest(search=search, page_token=token, page_size=size)
-        page = self._call(self._stub.ListSubjects, request, timeout)
-        return SubjectPage(tuple(map(responses.decode_subject, page.subjects)), page.next_page_token)
+        return responses.decode_page(self._call(self._stub.ListSubjects, request, timeout))
 
     def delete(self, subject: str, *, timeout: float | None = QUICK_TIMEOUT_S) -> None:
         """Erases the template and ends the subject's running streams."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Generic, NoReturn, Self, TypeVar, cast
 
 import grpc
@@ -64,6 +65,8 @@ class Stream(Generic[Update, Result]):
             answer = self._read()
             if isinstance(answer, Decision | Enrolment):
                 self._result = answer
+                with suppress(grpc.RpcError):  # await the status, or the server would log a cancelled call
+                    next(self._call, None)
             if answer is not None and not isinstance(answer, Opened):
                 return cast(Update | Result, answer)
         raise StopIteration

@@ -20,7 +20,7 @@ from visavis.decision.results import (
 )
 from visavis.errors import VisavisError
 from visavis_api.v1 import visavis_pb2 as pb
-from visavis_client.calls import Actor, Enrolment, Opened, ServerStatus, Subject
+from visavis_client.calls import Actor, Enrolment, Opened, ServerStatus, Subject, SubjectPage
 
 Answer = Opened | Progress | Event | Decision | Enrolment
 Member = TypeVar("Member", bound=StrEnum)
@@ -85,6 +85,14 @@ def encode_subject(subject: Subject) -> pb.Subject:
 def decode_subject(subject: pb.Subject) -> Subject:
     created, updated = subject.create_time.ToDatetime(UTC), subject.update_time.ToDatetime(UTC)
     return Subject(subject.id, subject.frames, created, updated, subject.failures, subject.locked_seconds)
+
+
+def encode_page(page: SubjectPage) -> pb.ListSubjectsResponse:
+    return pb.ListSubjectsResponse(subjects=map(encode_subject, page.subjects), next_page_token=page.next_page_token)
+
+
+def decode_page(page: pb.ListSubjectsResponse) -> SubjectPage:
+    return SubjectPage(tuple(map(decode_subject, page.subjects)), page.next_page_token)
 
 
 def encode_status(status: ServerStatus) -> pb.GetStatusResponse:

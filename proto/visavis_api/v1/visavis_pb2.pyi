@@ -91,6 +91,7 @@ class _HintEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Hint.ValueType],
     HINT_TOO_BRIGHT: _Hint.ValueType  # 7
     HINT_BLURRED: _Hint.ValueType  # 8
     HINT_FROZEN: _Hint.ValueType  # 9
+    HINT_GREYSCALE: _Hint.ValueType  # 10
 
 class Hint(_Hint, metaclass=_HintEnumTypeWrapper):
     """Why a frame could not be used."""
@@ -106,6 +107,7 @@ HINT_TOO_DARK: Hint.ValueType  # 6
 HINT_TOO_BRIGHT: Hint.ValueType  # 7
 HINT_BLURRED: Hint.ValueType  # 8
 HINT_FROZEN: Hint.ValueType  # 9
+HINT_GREYSCALE: Hint.ValueType  # 10
 Global___Hint: _TypeAlias = Hint  # noqa: Y015
 
 class _Liveness:
@@ -849,7 +851,7 @@ class CompareRequest(_message.Message):
     """As in VerifyStart."""
     @_builtins.property
     def reference(self) -> Global___Recording:
-        """Takes the place of an enrolment."""
+        """Takes the place of an enrolment, and is refused like one if it has no good face."""
 
     @_builtins.property
     def probe(self) -> Global___Recording: ...
@@ -906,9 +908,9 @@ class Subject(_message.Message):
     frames: _builtins.int
     """How many frames the template was built from."""
     failures: _builtins.int
-    """Failed attempts since the last accept or reset."""
+    """From GetSubject only: failed attempts since the last accept or reset."""
     locked_seconds: _builtins.float
-    """Seconds until the next attempt is allowed. 0 if the subject is not locked out."""
+    """From GetSubject only: seconds until the next attempt is allowed, or 0."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property

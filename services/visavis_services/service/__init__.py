@@ -1,0 +1,1 @@
+"""What the server does, whatever the transport. The gRPC gateway and the console both call it."""
