@@ -1,0 +1,1 @@
+"""A video of what the server saw, for `visavis verify --annotate`."""
