@@ -82,7 +82,9 @@ def test_three_image_draws(faces, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_divisions_share_no_person(faces, seed):
     owner = faces.population.people
-    folds = rng(seed).integers(len(owner), size=(4, 3, 2))  # unlike LFW's, these folds do share people
+    folds = rng(seed).integers(len(owner), size=(4, 4, 2))
+    folds[:, 0, 0] = 0  # unlike in LFW, one person is in every fold
+    folds[:, 1] = 108 + 2 * np.arange(4)[:, None] + [0, 1]
     for division in (
         people.draw_thirds(faces.population, rng(seed)),
         pairs.draw_fold(faces.population, folds, seed % 4),

@@ -69,12 +69,12 @@ def test_people_with_found_faces_and_bad_files(folder):
 
 def test_the_product_scores_as_the_engine_does(folder):
     people = folder([4] * 5 + [1])
-    listed = manifest(people, "role", lambda _, number: "reference" if number > 2 else "")
+    listed = manifest(people, "role", lambda _, number: "reference" if number == 3 else "")
     result, warnings = run(listed, profile="classical")
     assert "'s18'" in warnings
     trials, engine = result.trials, Engine.load("classical")
-    assert (trials.genuine.sum(), len(trials.genuine), result.fmr) == (10, 60, engine.policy.fmr)
-    template = engine.enroll(*sorted((people / "s14").iterdir())[2:], tolerant=True)
+    assert (trials.genuine.sum(), len(trials.genuine), result.fmr) == (15, 90, engine.policy.fmr)
+    template = engine.enroll(people / "s14" / "s14_0003.png")
     for index in np.flatnonzero(trials.population.people[trials.references] == 1)[:4]:
         (score,), (outcome,) = engine.score([template], *trials.population.samples[trials.probes[index]].paths)
         assert trials.scores["product"][index] == pytest.approx(score, abs=1e-3)
