@@ -13,7 +13,7 @@ from visavis.errors import ModelsMissingError
 if TYPE_CHECKING:
     from visavis.world import World
 
-_TIMEOUT_S = 20
+_TIMEOUT_S = 10
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from visavis.pipeline.jobs import AttemptBegun, AttemptEnded, Update, VerifyJob
 from visavis.world import World
 
 _SETTLE_S = 0.4  # a new track that gives no three distinct frames is judged after this long all the same
+_FAIR_QUALITY = 0.4
 _STANDINGS = {
     Reason.MATCH: EventKind.VERIFIED,
     Reason.SPOOF: EventKind.SPOOF,
@@ -92,8 +93,10 @@ class Watch:
             self._standings = dict.fromkeys(tracks, standing)
         else:
             # A track too young or too poor to have had its chance is not accused; the next review may verify it.
-            fair = self._last.reason is Reason.SPOOF or (over and not self.done)
-            self._standings |= {track: standing if fair and self._has_settled([track]) else None for track in new}
+            for track in new:
+                tried = over and not self.done and track.quality >= _FAIR_QUALITY
+                fair = (tried or standing is EventKind.SPOOF) and self._has_settled([track])
+                self._standings[track] = standing if fair else None
             self._standings |= dict.fromkeys(strangers, EventKind.DIFFERENT_PERSON)
         return [AttemptEnded(self._last)]
 
@@ -123,7 +126,7 @@ class Watch:
         """Whether a track is clearly neither the reference nor a person verified on another camera."""
         known = [other.identity for other, standing in self._standings.items() if standing is EventKind.VERIFIED]
         likeness = max(float(identity @ track.identity) for identity in (self._references.identities[0], *known))
-        bar = self._world.links.same_person * min(0.5 + track.quality, 1.0)  # poor frames resemble nobody much
+        bar = self._world.links.same_person * min(0.2 + track.quality, 1.0)  # poor frames resemble nobody much
         return likeness < bar and self._has_settled([track])
 
     def _announce(self, time: float) -> list[Event]:

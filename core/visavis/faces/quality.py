@@ -16,6 +16,7 @@ class Measures:
     height: float  # of the face, in the frame's pixels
     margin: float  # from the frame's edge to the nearest eye or corner of the mouth, in face heights
     turn: float  # how far the nose is from the face's midline, in eye distances: about 0.45 at 45 degrees
+    confidence: float  # the detector's, which falls for a face that is raised, lowered or partly hidden
     highlights: float  # the grey level of the face's brightest parts: unlike the mean, fair to dark skin
     shadows: float
     sharpness: float  # how much blurring flattens the face; 1 if it is blurred already
@@ -37,6 +38,7 @@ GATES = (
     Gate("highlights", 30, 70, Hint.TOO_DARK),
     Gate("shadows", 215, 170, Hint.TOO_BRIGHT),
     Gate("turn", 0.85, 0.2, Hint.TURNED_AWAY),
+    Gate("confidence", 0.8, 0.92, Hint.TURNED_AWAY),
     Gate("sharpness", 1.3, 1.55, Hint.BLURRED),
 )
 _LEAST_WEIGHT = 0.15
@@ -54,6 +56,7 @@ def measure(face: Detection, aligned: Pixels, frame: Size) -> Measures:
         height=face.height,
         margin=min(min(p.real, p.imag, frame[0] - p.real, frame[1] - p.imag) for p in landmarks) / face.height,
         turn=abs(((nose - eyes) / down).imag) / (abs(((right_eye - left_eye) / down).imag) + 1e-9),
+        confidence=face.confidence,
         highlights=float(levels[len(levels) * 95 // 100]),
         shadows=float(levels[len(levels) * 5 // 100]),
         sharpness=_slope(half) / (_slope(cv2.blur(half, (5, 5))) + 1),
