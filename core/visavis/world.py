@@ -16,8 +16,8 @@ from visavis.errors import BadInputError, WorldMismatchError
 from visavis.faces.viola_jones import FaceSpace
 from visavis.fusion.table import FusionTable
 from visavis.matchers.base import Matcher
-from visavis.matchers.pyramid import LEVELS
 from visavis.matchers.registry import restore
+from visavis.matchers.tempered import TemperedMatcher
 from visavis.models import Model
 from visavis.template import Template
 
@@ -28,7 +28,7 @@ EMBEDDING = "embedding"
 
 def appearance(matchers: dict[str, Matcher], descriptions: dict[str, Floats]) -> Floats:
     """The subspace matchers' descriptions as one unit vector."""
-    parts = [descriptions[name] for name, matcher in matchers.items() if matcher.stage in LEVELS]
+    parts = [descriptions[name][..., :-1] for name, matcher in matchers.items() if isinstance(matcher, TemperedMatcher)]
     return unit(np.concatenate(parts, axis=-1))
 
 

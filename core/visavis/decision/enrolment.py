@@ -21,6 +21,7 @@ _HELD_FRAMES = 192
 _LIVE_FRAMES = 12  # a live enrolment ends once it has this many
 _INTERVALS_S = {"live": 0.19, "start": 0.09, "rest": 0.5}
 _START_FRAMES = 100
+_CLASSICAL_DOUBT = 0.6
 _WITNESS_WEIGHT = 0.5  # poorer frames can resemble nobody, and are dropped rather than taken for a second person
 
 
@@ -96,12 +97,14 @@ class Enrolment:
                 raise EnrolmentError("no face was found; enrol from a photo or clip that shows one clearly")
             raise EnrolmentError(f"no face was good enough ({faults[0].replace('_', ' ')}); {faults[0].advice}")
         found = group([face.identity for face in self._faces], self._world.links.same_person)
-        people = [[self._faces[index] for index in members] for _, members in found]
-        main, *others = sorted(people, key=lambda faces: -sum(face.weight for face in faces))
+        people = [(identity, [self._faces[index] for index in members]) for identity, members in found]
+        (person, main), *others = sorted(people, key=lambda each: -sum(face.weight for face in each[1]))
         sure = min(_WITNESS_WEIGHT, max(face.weight for face in main) / 2)
-        for other in others:
+        # The classical matchers often fail to link two photos of one person. Such a photo is left out, not held against.
+        apart = self._world.links.same_person * (1 if self._world.embedder else _CLASSICAL_DOUBT)
+        for identity, other in others:
             witnesses = sum(face.weight >= sure for face in other)
-            if witnesses >= 3 or (witnesses and 10 * len(other) >= len(main)):
+            if identity @ person < apart and (witnesses >= 3 or (witnesses and 10 * len(other) >= len(main))):
                 raise EnrolmentError("the material shows more than one person; enrol from pictures of one person alone")
         return main
 

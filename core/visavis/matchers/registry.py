@@ -11,11 +11,12 @@ from visavis.matchers.projections import FAMILIES
 from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.subspace import KernelMatcher, LinearMatcher
 from visavis.matchers.subspace_training import level_features, train_subspaces
+from visavis.matchers.tempered import TemperedMatcher
 from visavis.progress import Track, silently
 
 __all__ = ["FAMILIES", "KINDS", "restore", "train_matchers"]
 
-KINDS: tuple[type[Matcher], ...] = (LinearMatcher, KernelMatcher, GmmSvmMatcher, EmbeddingMatcher)
+KINDS: tuple[type[Matcher], ...] = (LinearMatcher, KernelMatcher, TemperedMatcher, GmmSvmMatcher, EmbeddingMatcher)
 
 
 def restore(kind: str, arrays: Arrays) -> Matcher:

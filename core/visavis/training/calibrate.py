@@ -19,12 +19,13 @@ from visavis.progress import Track, silently
 from visavis.training.trials import Probe, run_trials
 from visavis.world import World
 
-MARGIN = 10.0
-"""Thresholds aim this many times below the rate asked for: two for restarts, and five for a site unlike any set."""
+MARGIN = 5.0
+"""Thresholds aim this many times below the rate asked for: half is for restarts, the rest for a site unlike any set."""
 
 _LOOSEST_FMR = 0.2
 _STRICTEST_CLASSICAL_FMR = 1e-3  # the strictest that has held on a set left out of training
 _TAIL_START = 0.02
+_TAIL_PAIRS = 1000  # a set with fewer pairs of people cannot show its own tail
 _RATES = np.geomspace(_LOOSEST_FMR, 1e-8, 40)
 _MIN_GENUINE = 4
 
@@ -57,7 +58,8 @@ def calibrated(world: World, probes: Sequence[Probe]) -> World:
         )
     fusion = _fit_fusion(list(sets.values()))
     outcomes = {name: _outcomes(own, fusion) for name, own in sets.items()}
-    scale = _tail_scale(list(outcomes.values()))
+    largest = max(each.pairs for each in outcomes.values())
+    scale = max(_tail_scale(each.impostor) for each in outcomes.values() if each.pairs >= min(_TAIL_PAIRS, largest))
     thresholds = np.max([_thresholds(each.impostor, scale) for each in outcomes.values()], axis=0)
     strictest = max(_supported_rate(pairs), 0 if world.embedder else _STRICTEST_CLASSICAL_FMR)
     world = replace(world, calibration=Calibration(fusion, _RATES, thresholds, strictest, scale))
@@ -101,13 +103,10 @@ def _outcomes(probes: list[Probe], fusion: FusionTable) -> _Outcomes:
     return _Outcomes(best[genuine], best[~genuine], _pairs(probes))
 
 
-def _tail_scale(sets: list[_Outcomes]) -> float:
-    """The scale of the impostors' exponential tail, as a mean over the sets by the root of their pairs.
-
-    It is read from two quantiles, which one person listed under two names cannot move.
-    """
-    scales = [np.diff(np.quantile(each.impostor, [1 - _TAIL_START, 1 - _TAIL_START / 20]))[0] for each in sets]
-    return max(float(np.average(scales, weights=np.sqrt([each.pairs for each in sets]))) / math.log(20), 1e-3)
+def _tail_scale(impostor: Floats) -> float:
+    """The scale of an exponential tail. It is read from quantiles, which one person under two names cannot move."""
+    start, far = np.quantile(impostor, [1 - _TAIL_START, 1 - _TAIL_START / 20])
+    return max(float(far - start) / math.log(20), 1e-3)
 
 
 def _thresholds(impostor: Floats, scale: float) -> Floats:

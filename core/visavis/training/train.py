@@ -13,6 +13,8 @@ from visavis.matchers.base import Matcher
 from visavis.matchers.embedding import EmbeddingMatcher, load_embedder
 from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.registry import train_matchers
+from visavis.matchers.subspace import SubspaceMatcher
+from visavis.matchers.tempered import TemperedMatcher
 from visavis.models import SFACE, YUNET, Model, ModelFiles, file_hash, model_file
 from visavis.progress import Track, silently
 from visavis.training.calibrate import calibrate
@@ -54,6 +56,7 @@ def train_world(
     matchers = train_matchers(
         faces.faces, faces.people, faces.samples, family=family, gaussians=gaussians, rng=rng, track=track
     )
+    matchers |= {name: TemperedMatcher(each) for name, each in matchers.items() if isinstance(each, SubspaceMatcher)}
     if embed:
         matchers[EMBEDDING] = EmbeddingMatcher.train(faces.embeddings, faces.people)
     links = _fit_links(matchers, harvest(_first(held_out, 1), finder, embed, track, "Comparing strangers"), profile)
