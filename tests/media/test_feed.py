@@ -71,6 +71,7 @@ def test_the_number_of_cameras_is_limited(pictures):
     assert len({camera.id for camera in Feed([pictures[0]] * MAX_CAMERAS).cameras}) == MAX_CAMERAS
     with pytest.raises(LimitError, match="at most 16"):
         Feed([pictures[0]] * (MAX_CAMERAS + 1))
+    assert len({camera.id for camera in Feed([pictures[0]] * 500, max_cameras=None).cameras}) == 500
     with pytest.raises(BadInputError, match="no source"):
         Feed([])
 

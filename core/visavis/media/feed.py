@@ -4,9 +4,9 @@ import heapq
 import threading
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Self
 
 from visavis.errors import BadInputError, LimitError
@@ -28,12 +28,17 @@ class Feed:
     """
 
     def __init__(
-        self, sources: Sequence[SourceLike], realtime: bool = False, clock: Callable[[], float] = time.monotonic
+        self,
+        sources: Sequence[SourceLike],
+        realtime: bool = False,
+        *,
+        max_cameras: int | None = MAX_CAMERAS,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         if not len(sources):
             raise BadInputError("there is no source; give a photo, a clip or a camera")
-        if len(sources) > MAX_CAMERAS:
-            raise LimitError(f"there are {len(sources)} sources; give at most {MAX_CAMERAS}, or a folder of photos")
+        if max_cameras is not None and len(sources) > max_cameras:
+            raise LimitError(f"there are {len(sources)} sources; give at most {max_cameras}, or a folder of photos")
         opened = [open_source(source) for source in sources]
         declared = [
             (_camera(name, source, realtime), source) for name, (_, source) in zip(_ids(opened), opened, strict=True)
@@ -107,15 +112,16 @@ def _camera(name: str, source: Source, realtime: bool) -> Camera:
 def _ids(opened: Sequence[tuple[str, Source]]) -> list[str]:
     """A valid id for each source, numbered where names repeat. The server's cameras keep their exact names."""
     named = [name for name, source in opened if isinstance(source, Named)]
-    ids: list[str] = []
+    if repeated := [name for name, times in Counter(named).items() if times > 1]:
+        raise BadInputError(f"camera:{repeated[0]} is given twice; give it once")
+    ids, taken, uses = [], set(named), Counter[str]()
     for name, source in opened:
-        if isinstance(source, Named):
-            if name in ids:
-                raise BadInputError(f"camera:{name} is given twice; give it once")
-            ids.append(name)
-            continue
-        printable = "".join(letter if letter.isprintable() else "_" for letter in name)
-        base = unicodedata.normalize("NFC", printable)[-_NAME_CHARACTERS:].strip() or "camera"
-        candidates = (base if number == 1 else f"{base} ({number})" for number in count(1))
-        ids.append(next(each for each in candidates if each not in ids and each not in named))
+        if not isinstance(source, Named):
+            printable = "".join(letter if letter.isprintable() else "_" for letter in name)
+            name = base = unicodedata.normalize("NFC", printable)[-_NAME_CHARACTERS:].strip() or "camera"
+            while name in taken:
+                uses[base] += 1
+                name = f"{base} ({uses[base] + 1})"
+            taken.add(name)
+        ids.append(name)
     return ids
