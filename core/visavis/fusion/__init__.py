@@ -1,0 +1,1 @@
+"""Score fusion. Serving needs only `table`; the estimators that train one are listed in `methods`."""
