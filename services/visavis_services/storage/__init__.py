@@ -1,0 +1,1 @@
+"""What the server keeps. Start at `store.Storage`; `folder` is light enough for clients to import."""
