@@ -1,7 +1,9 @@
 """Every kind of photo and clip that users bring, made from the pictures that a test passes in."""
 
 import io
+import struct
 import wave
+import zlib
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -69,6 +71,13 @@ def saved(image, format, **options):
 
 def as_image(pixels):
     return Image.fromarray(pixels[..., ::-1])
+
+
+def png_claiming(width, height):
+    data = bytearray(saved(Image.new("L", (1, 1)), "PNG"))
+    data[16:24] = struct.pack(">II", width, height)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    return bytes(data)
 
 
 def _oriented(format, orientation):

@@ -1,16 +1,14 @@
 import io
 import os
-import struct
 import subprocess
 import sys
-import zlib
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.media.making import CLIPS, PHOTOS, as_image, chunks_of, difference, read, saved, sound, talking
+from tests.media.making import CLIPS, PHOTOS, as_image, chunks_of, difference, png_claiming, read, saved, sound, talking
 from visavis.errors import BadInputError, LimitError
 from visavis.limits import MAX_CHUNK_BYTES
 from visavis.media.chunks import Camera, Chunk, Encoding
@@ -22,13 +20,6 @@ from visavis.media.files import is_media, is_photo
 @pytest.fixture(scope="module")
 def picture():
     return talking(1)[0]
-
-
-def png_claiming(width, height):
-    data = bytearray(saved(Image.new("L", (1, 1)), "PNG"))
-    data[16:24] = struct.pack(">II", width, height)
-    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    return bytes(data)
 
 
 @pytest.mark.parametrize("kind", PHOTOS)

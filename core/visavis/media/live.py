@@ -94,7 +94,8 @@ class LiveReader:
                 problem = "it ended the stream; check the camera"
             except VisavisError as error:
                 problem = str(error)
-            if problem != self.problem and self._tried.is_set() and not self._closed.is_set():
+            raised = not (self._tried.is_set() or self.camera.named)  # by `wait_open`
+            if problem != self.problem and not raised and not self._closed.is_set():
                 _log.warning("reconnecting to camera %r: %s", self.camera.id, problem)
             if not self.problem and self._now() - began > _LONGEST_RETRY_S:
                 retry_s = _FIRST_RETRY_S
