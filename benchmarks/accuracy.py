@@ -45,9 +45,7 @@ def lfw(data: Path, models: Path | None, profile: str) -> None:
     genuine, folds = np.array([pair.genuine for pair in pairs]), np.array([pair.fold for pair in pairs])
     decided = np.where(outcomes == Outcome.UNDECIDED, np.nan, ours)
     for label, scores in (("recipe", theirs), ("score", ours), ("score, with undecided as a miss", decided)):
-        print(
-            f"LFW folds 6-10, {label}: {_cross_validated(scores, genuine, folds):.2%}, {np.isnan(scores).sum()} unscored"
-        )
+        print(f"LFW 6-10, {label}: {_cross_validated(scores, genuine, folds):.2%}, {np.isnan(scores).sum()} unscored")
     for label, kind in (("genuine", genuine), ("impostor", ~genuine)):
         print(f"  {label} pairs at {engine.policy.fmr:g}: {dict(Counter(outcomes[kind].tolist()))}")
 

@@ -77,7 +77,7 @@ def misses_at(scores: Floats, genuine: np.ndarray, fmr: float) -> int:
 def against_baselines(split: Split, world: Path, models: Path | None) -> dict[str, Floats]:
     """(probes, references) scores: fused, of our SFace alone, and of the recipe on one frame a side.
 
-    The recipe enrols the frame nearest the mean of the reference's frames, and is probed with the first that has a face.
+    The recipe enrols the frame nearest the mean of the reference's frames, and is probed with the first with a face.
     """
     engine, recipe = Engine.load(world=world, models=models, liveness=False), Recipe(models, confidence=0.6)
     references = References.of(engine.world, [engine.enroll(*sample.paths) for sample in split.references])

@@ -50,7 +50,7 @@ class StageActor:
     def ping(self) -> str:
         """The node's address. It answers beside a long batch, which tells a busy actor from a frozen one."""
         self._heard_at = time.monotonic()
-        return str(ray.util.get_node_ip_address())
+        return str(ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
 
     def _answer(self, request: object) -> object:
         try:

@@ -28,7 +28,7 @@ _LONGEST_CALL_S = 60.0
 _CHECK_S = 10.0
 
 logger = logging.getLogger(__name__)
-_RemoteStage = ray.remote(concurrency_groups={"health": 1})(StageActor)
+_RemoteStage = ray.remote(concurrency_groups={"health": 1})(StageActor)  # type: ignore[call-overload]
 
 
 class Member:
@@ -134,7 +134,7 @@ class Pools:
         return members
 
     def cluster_cores(self) -> float:
-        return float(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+        return float(ray.cluster_resources().get("CPU", 0))
 
     def close(self) -> None:
         for member in self.members.values():

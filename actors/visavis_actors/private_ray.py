@@ -103,7 +103,7 @@ def _embedded_node(folder: str) -> Iterator[str]:
     from ray._private.parameter import RayParams
 
     class BareNode(Node):
-        def start_api_server(self, **_: Any) -> None:  # type: ignore[override]
+        def start_api_server(self, **_: Any) -> None:
             pass
 
     parameters = RayParams(
@@ -114,11 +114,11 @@ def _embedded_node(folder: str) -> Iterator[str]:
         resources={"TPU": 0},  # or Ray would ask a cloud machine's metadata service about them
         object_store_memory=80 << 20,
         no_monitor=True,
-        include_log_monitor=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
         include_dashboard=False,
     )
     node = BareNode(parameters, head=True, shutdown_at_exit=False, spawn_reaper=True, ray_init_cluster=True)
     try:
         yield node.gcs_address
     finally:
-        node.kill_all_processes(check_alive=False, allow_graceful=True)  # type: ignore[no-untyped-call]
+        node.kill_all_processes(check_alive=False, allow_graceful=True)

@@ -143,7 +143,7 @@ class Runtime:
         self._recorded.append(Lane(members, f"recorded-{index}"))
 
     def _grow_if(self, crowded: bool) -> None:
-        """On a cluster, one lane more than there are cores: its waiting actor is what makes an autoscaler add a node."""
+        """On a cluster, one lane more than there are cores: its waiting actor makes an autoscaler add a node."""
         if crowded and len(self._live) < self._cores + self._shared:
             self._grow()
 

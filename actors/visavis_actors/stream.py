@@ -50,7 +50,7 @@ class Stream:
     # The gateway's side, on its event loop.
 
     async def send(self, item: Item) -> None:
-        """Waits while a recording is ahead of the actors. Never waits for a live camera: its stale frames are dropped."""
+        """Waits while a recording is ahead of the actors. A live camera has stale frames dropped instead."""
         self._put(item)
         while self._inbox.is_full and self._ending is None:
             self._room.clear()

@@ -20,7 +20,7 @@ from visavis.media.chunks import Camera
 from visavis.media.feed import Feed
 from visavis.media.sources import SourceLike
 from visavis.models import ModelFiles, locate_models
-from visavis.pipeline.jobs import Enrolled, EnrolJob, Update, VerifyJob
+from visavis.pipeline.jobs import EnrolJob, Enrolled, Update, VerifyJob
 from visavis.pipeline.local import LocalStages
 from visavis.pipeline.rounds import Work
 from visavis.template import Template
@@ -94,7 +94,7 @@ class Engine:
         return next(update for update in updates if isinstance(update, Decision))
 
     def _run(self, sources: Sequence[SourceLike], work: Callable[[tuple[Camera, ...]], Work]) -> Iterator[Update]:
-        with Feed(sources) as feed:
+        with Feed(sources, max_cameras=None) as feed:
             if named := [camera.id for camera in feed.cameras if camera.named]:
                 raise BadInputError(f"camera:{named[0]} is read by a server; give its URL to use it in this process")
             yield from self._stages.run(work(feed.cameras), feed)

@@ -13,7 +13,7 @@ from visavis.errors import BadInputError
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library loads
 
-import onnxruntime  # noqa: E402
+import onnxruntime
 
 
 class Network:

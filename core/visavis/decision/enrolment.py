@@ -12,7 +12,7 @@ from visavis.decision.observations import Attention, Descriptions, Moment, first
 from visavis.decision.results import Hint, Progress
 from visavis.decision.verification import WAIT_S
 from visavis.errors import EnrolmentError
-from visavis.pipeline.jobs import Enrolled, EnrolJob, Update
+from visavis.pipeline.jobs import EnrolJob, Enrolled, Update
 from visavis.template import Template
 from visavis.world import World
 
@@ -100,7 +100,7 @@ class Enrolment:
         people = [(identity, [self._faces[index] for index in members]) for identity, members in found]
         (person, main), *others = sorted(people, key=lambda each: -sum(face.weight for face in each[1]))
         sure = min(_WITNESS_WEIGHT, max(face.weight for face in main) / 2)
-        # The classical matchers often fail to link two photos of one person. Such a photo is left out, not held against.
+        # The classical matchers often fail to link two photos of one person. Such a photo is only left out.
         apart = self._world.links.same_person * (1 if self._world.embedder else _CLASSICAL_DOUBT)
         for identity, other in others:
             witnesses = sum(face.weight >= sure for face in other)

@@ -24,7 +24,7 @@ class LivenessCheck:
         self._networks = [Network(path) for path in paths]
 
     def log_odds(self, surroundings: Sequence[Pixels]) -> float | None:
-        """How much likelier a live face is than a print. None without colour, which the networks always call a print."""
+        """How much likelier a live face is than a print. None for grey, which the networks always call a print."""
         if _is_greyscale(surroundings[0]):
             return None
         odds = []

@@ -51,7 +51,7 @@ def calibrated(world: World, probes: Sequence[Probe]) -> World:
         sets.setdefault(probe.set, []).append(probe)
     sets = {name: own for name, own in sets.items() if _pairs(own)}
     pairs = sum(map(_pairs, sets.values()))
-    if sum(probe.genuine.sum() for own in sets.values() for probe in own) < _MIN_GENUINE or 3 > _LOOSEST_FMR * pairs:
+    if sum(probe.genuine.sum() for own in sets.values() for probe in own) < _MIN_GENUINE or _LOOSEST_FMR * pairs < 3:
         raise BadInputError(
             "there are too few usable trials to calibrate on; it takes at least 6 held-out people (12 to train), "
             "each with two photos or a clip"
