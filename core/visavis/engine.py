@@ -15,7 +15,7 @@ from visavis.decision.evidence import Look
 from visavis.decision.policy import Policy
 from visavis.decision.results import Decision, Event, Outcome
 from visavis.decision.verification import Survey
-from visavis.errors import BadInputError
+from visavis.errors import BadInputError, EnrolmentError
 from visavis.media.chunks import Camera
 from visavis.media.feed import Feed
 from visavis.media.sources import SourceLike
@@ -66,7 +66,11 @@ class Engine:
 
     def compare(self, reference: SourceLike, probe: SourceLike) -> Decision:
         """Whether two sources show one person. Liveness is not checked."""
-        return self._decide(self.enroll(reference), [probe], replace(self.policy, liveness=False))
+        try:
+            template = self.enroll(reference)
+        except EnrolmentError as refusal:
+            return refusal.as_decision(self.policy.fmr)
+        return self._decide(template, [probe], replace(self.policy, liveness=False))
 
     def looks(self, *sources: SourceLike) -> list[Look]:
         """The evidence at each moment at which a verification could accept, whoever is claimed."""

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from visavis.decision.results import Decision, Liveness, Outcome, Reason
+
 
 class VisavisError(Exception):
     """Base of every expected failure. `reason` is the stable code that crosses gRPC in `ErrorInfo`."""
@@ -25,6 +27,14 @@ class EnrolmentError(VisavisError):
     """The material holds no good face, or more than one person."""
 
     reason = "ENROLMENT_REFUSED"
+
+    def __init__(self, message: str, because: Reason = Reason.SEVERAL_FACES) -> None:
+        super().__init__(message)
+        self.because = because
+
+    def as_decision(self, fmr: float) -> Decision:
+        """For a comparison, in which an unusable reference is no more an error than an unusable probe."""
+        return Decision(Outcome.UNDECIDED, self.because, Liveness.NOT_CHECKED, 0.0, fmr)
 
 
 class WorldMismatchError(VisavisError):

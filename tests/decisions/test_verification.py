@@ -118,6 +118,11 @@ def test_no_face_is_undecided_and_unscored(engine, template):
     assert (*verdict(decision), decision.scores) == (Outcome.UNDECIDED, Reason.NO_FACE, None)
 
 
+def test_compare_treats_both_sides_alike(engine):
+    sides = nobody(1)[0], photos(SUBJECT)[0]
+    assert verdict(engine.compare(*sides)) == verdict(engine.compare(*sides[::-1])) == ("undecided", "no_face")
+
+
 def test_scoring_many_references_equals_verifying_each(engine, template):
     templates = [template, *(engine.enroll(photos(person)[0]) for person in (STRANGER, THIRD))]
     cameras = [timed(acting(SUBJECT, 1)), timed(acting(SUBJECT, 1, photo=9))]

@@ -9,7 +9,7 @@ from visavis.arrays import Floats, unit
 from visavis.decision.evidence import Evidence
 from visavis.decision.grouping import group
 from visavis.decision.observations import Attention, Descriptions, Moment, first_attention
-from visavis.decision.results import Hint, Progress
+from visavis.decision.results import Hint, Progress, Reason
 from visavis.decision.verification import WAIT_S
 from visavis.errors import EnrolmentError
 from visavis.pipeline.jobs import EnrolJob, Enrolled, Update
@@ -94,8 +94,11 @@ class Enrolment:
         if not self._faces:
             faults = [hint for hint, _ in self._hints.most_common() if hint is not Hint.NO_FACE]
             if not faults:
-                raise EnrolmentError("no face was found; enrol from a photo or clip that shows one clearly")
-            raise EnrolmentError(f"no face was good enough ({faults[0].replace('_', ' ')}); {faults[0].advice}")
+                raise EnrolmentError(
+                    "no face was found; enrol from a photo or clip that shows one clearly", Reason.NO_FACE
+                )
+            fault, advice = faults[0].replace("_", " "), faults[0].advice
+            raise EnrolmentError(f"no face was good enough ({fault}); {advice}", Reason.POOR_QUALITY)
         found = group([face.identity for face in self._faces], self._world.links.same_person)
         people = [(identity, [self._faces[index] for index in members]) for identity, members in found]
         (person, main), *others = sorted(people, key=lambda each: -sum(face.weight for face in each[1]))
