@@ -42,9 +42,9 @@ def parse_url(text: str) -> URL:
 class Database:
     """Thread-safe. A `write` block that returns is on the disk."""
 
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, name: str | None = None) -> None:
         self.file = Path(str(url.database)) if url.drivername == "sqlite" else None
-        self.name = str(self.file or url.set(drivername="postgresql", query={}).render_as_string(hide_password=True))
+        self.name = str(name or self.file or url.set(drivername="postgresql", query={}))
         if self.file:
             folder.touch_private(self.file)
         self._engine = _sqlite_engine(url) if self.file else _postgres_engine(url)
