@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -42,10 +42,12 @@ class Layout:
     """The header's cells as written, or made-up names if the file has none."""
     header_line: int
     """The last line before the rows."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Columns that the reader knows by another name."""
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(map(column_name, self.header))
+        return tuple(self.aliases.get(name, name) for name in map(column_name, self.header))
 
 
 def column_name(text: str) -> str:

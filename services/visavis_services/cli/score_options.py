@@ -1,0 +1,24 @@
+"""What `evaluate` and `fuse` share."""
+
+import click
+
+from visavis_services.cli import options
+
+
+def _marker(_context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    return float("nan") if text.lower() == "none" else float(click.FLOAT.convert(text, parameter, None))
+
+
+missing = options.option(
+    "--missing",
+    metavar="VALUE|none",
+    callback=_marker,
+    help="The score that marks a failed comparison, besides nan and an empty cell.  [default: -1, with a warning, if "
+    "no other score is negative]",
+)
+
+
+def warn(text: str) -> None:
+    click.echo(f"warning: {text}", err=True)
