@@ -43,7 +43,8 @@ class Stream(Generic[Update, Result]):
         method: Any = connection.stub.Enroll if isinstance(start, pb.EnrollRequest) else connection.stub.Verify
         requests = self._requests(cast(Any, start), items)
         self._call = method(requests, timeout=timeout, metadata=connection.metadata())
-        self._call.add_done_callback(lambda _: (self._answered.set(), release()))
+        self._call.add_done_callback(lambda _: self._answered.set())
+        self._call.add_done_callback(lambda _: release())
         try:
             self._read()  # `opened`, or the refusal
         except BaseException:

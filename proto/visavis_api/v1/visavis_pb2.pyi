@@ -851,7 +851,7 @@ class CompareRequest(_message.Message):
     """As in VerifyStart."""
     @_builtins.property
     def reference(self) -> Global___Recording:
-        """Takes the place of an enrolment, and is refused like one if it has no good face."""
+        """Takes the place of an enrolment. If it has no good face, the outcome is undecided."""
 
     @_builtins.property
     def probe(self) -> Global___Recording: ...

@@ -1,7 +1,7 @@
 """The methods of visavis.proto. Each translates, and leaves every rule to the service."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
@@ -81,10 +81,12 @@ async def _call(method: str, context: Any) -> AsyncIterator[ApiKey]:
             except DecodeError:
                 raise BadInputError("a message is not valid protobuf; encode it by visavis.proto") from None
     except VisavisError as error:
-        await context.abort_with_status(encode_error(error))
+        await _delivered(context.abort_with_status(encode_error(error)))
 
 
 async def _start(context: Any) -> Any:
+    # grpc.aio would add the headers to the first write, and again to an error that overtakes it, which hangs the call.
+    await _delivered(context.send_initial_metadata(()))
     try:
         first = await asyncio.wait_for(context.read(), MAX_IDLE_S)
     except TimeoutError:
@@ -101,7 +103,11 @@ async def _items(context: Any) -> AsyncIterator[Item]:
 
 
 async def _send(context: Any, kind: Callable[..., object], answer: responses.Answer) -> None:
+    await _delivered(context.write(kind(**responses.encode_answer(answer))))
+
+
+async def _delivered(sending: Awaitable[None]) -> None:
     try:
-        await context.write(kind(**responses.encode_answer(answer)))
+        await sending
     except grpc.aio.InternalError:  # the client has gone, and gRPC is about to cancel this call
         raise asyncio.CancelledError from None

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from visavis.errors import BadInputError, LimitError, NotFoundError
 from visavis.ids import canonical_id
-from visavis.limits import MAX_CAMERAS, MAX_ID_CHARACTERS, MAX_TIME_S
-from visavis.media.chunks import Camera, End, Item
+from visavis.limits import MAX_CAMERAS, MAX_TIME_S
+from visavis.media.chunks import Camera, Chunk, Item
 from visavis.media.decoding import check_geometry
 
 
@@ -31,25 +31,7 @@ def resolve_cameras(declared: Sequence[Camera], named: Mapping[str, Camera]) -> 
     return tuple(cameras.values())
 
 
-class ItemCheck:
-    """Refuses items that break the stream's rules. It runs for every frame, so it only compares."""
-
-    def __init__(self, cameras: Sequence[Camera]) -> None:
-        self._cameras = {camera.id: camera for camera in cameras}
-        self._open = {camera.id for camera in cameras if not camera.named}
-
-    def __call__(self, item: Item) -> None:
-        if item.camera not in self._open:
-            raise self._not_open(item.camera)
-        if isinstance(item, End):
-            self._open.remove(item.camera)
-        elif not -MAX_TIME_S < item.time < MAX_TIME_S:
-            raise BadInputError(f"a frame of camera {item.camera!r} has time {item.time}; give seconds into the stream")
-
-    def _not_open(self, name: str) -> BadInputError:
-        if name not in self._cameras:
-            shown = name[:MAX_ID_CHARACTERS]
-            return BadInputError(f"camera {shown!r} was not declared; declare it in the stream's first message")
-        if self._cameras[name].named:
-            return BadInputError(f"the server reads camera {name!r} itself; send nothing for it")
-        return BadInputError(f"camera {name!r} has already ended; send nothing after its end")
+def check_time(item: Item) -> None:
+    """Runs for every frame. A time that is no number could not be put in order with the other cameras'."""
+    if isinstance(item, Chunk) and not -MAX_TIME_S < item.time < MAX_TIME_S:
+        raise BadInputError(f"a frame has time {item.time}; give the seconds since the stream began")

@@ -9,7 +9,7 @@ from visavis.errors import UnavailableError
 from visavis.media.chunks import Item
 from visavis.pipeline.jobs import Enrolled, Job, Update
 from visavis_client.calls import Opened
-from visavis_services.service.cameras import ItemCheck
+from visavis_services.service.cameras import check_time
 
 if TYPE_CHECKING:
     from visavis_actors.runtime import Runtime
@@ -34,10 +34,9 @@ async def relay(
     stream = runtime.open(job)
 
     async def feed() -> None:
-        check = ItemCheck(job.cameras)
         try:
             async for item in items:
-                check(item)
+                check_time(item)
                 await stream.send(item)
             stream.finish()
         except Exception as error:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from visavis.decision.policy import Policy
 from visavis.decision.results import Decision, Event, EventKind, Progress
-from visavis.errors import VisavisError, WorldMismatchError
+from visavis.errors import EnrolmentError, VisavisError, WorldMismatchError
 from visavis.ids import canonical_id
 from visavis.media.chunks import Camera, Item
 from visavis.pipeline.jobs import AttemptBegun, AttemptEnded, EnrolJob, Enrolled, Update, VerifyJob
@@ -112,7 +112,10 @@ class Service:
         first, second = (resolve_cameras(side.cameras, {}) for side in (reference, probe))
         with self._running.stream(key.id, None) as grant:
             items = _awaited(reference.items)
-            enrolled: Enrolled = await relay(self._runtime, EnrolJob(first), items, _ignore, grant.interruption)
+            try:
+                enrolled: Enrolled = await relay(self._runtime, EnrolJob(first), items, _ignore, grant.interruption)
+            except EnrolmentError as refusal:
+                return refusal.as_decision(policy.fmr)
             job = VerifyJob(second, enrolled.template, policy)
             decision: Decision = await relay(self._runtime, job, _awaited(probe.items), _ignore, grant.interruption)
         return visible(decision, key)

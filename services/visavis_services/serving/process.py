@@ -59,7 +59,8 @@ class ServerProcess:
 
     def client(self, **settings: Unpack[Settings]) -> Client:
         """With the admin key, unless `settings` give another."""
-        return Client(self.address, **{"data_dir": self.data_dir, **settings})
+        settings.setdefault("data_dir", self.data_dir)
+        return Client(self.address, **settings)
 
     def announced(self, start: str) -> str:
         """The rest of the line that the server prints with this `start`, such as "console on "."""
