@@ -76,6 +76,8 @@ def connected(address: str | None) -> Iterator[None]:
         os.environ.update(private_environment(Path(home)))
         if address is None:
             os.environ.update(_EMBEDDED_SETTINGS, RAY_AUTH_TOKEN=secrets.token_hex(32))
+        elif "RAY_AUTH_TOKEN" in os.environ:
+            os.environ.setdefault("RAY_AUTH_MODE", "token")
         try:
             import ray
 
