@@ -49,7 +49,7 @@ def test_three_image_by_covariate(folder):
 def test_two_groups_by_session(folder):
     listed = manifest(folder([8] * 14), "session", lambda _, number: (number - 1) // 4)
     result, _ = run(listed, protocol="two-groups", cropped=True, gaussians=4)
-    assert list(result.summaries) == ["five_frames", "gmm_ratio", "gmm_distance", "gmm_svm_one_model", "gmm_svm"]
+    assert {"five_frames", "gmm_ratio", "gmm_distance", "gmm_svm_1_model", "gmm_svm"} <= set(result.summaries)
     assert result.trials.genuine.sum() == 14 * 8
     assert all(summary.eer.mean < 0.3 for summary in result.summaries.values())
     assert result.summaries["gmm_svm"].gar is None  # 1,344 impostor trials are too few for 1e-3

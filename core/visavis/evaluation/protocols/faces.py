@@ -45,18 +45,17 @@ class Faces:
         return np.concatenate([np.arange(start, end) for start, end in zip(starts, ends, strict=True)])
 
 
-@dataclass(frozen=True)
 class Unrotated:
     """A finder that reports every face as upright, which turns rotation normalisation off."""
 
-    finder: Finder
-    median_frames: int = 1
+    def __init__(self, finder: Finder) -> None:
+        self._finder, self.median_frames = finder, finder.median_frames
 
     def find(self, picture: Pixels) -> list[Detection]:
-        return [self._upright(face) for face in self.finder.find(picture)]
+        return [self._upright(face) for face in self._finder.find(picture)]
 
     def locate(self, window: Pixels) -> list[Detection]:
-        return [self._upright(face) for face in self.finder.locate(window)]
+        return [self._upright(face) for face in self._finder.locate(window)]
 
     @staticmethod
     def _upright(face: Detection) -> Detection:
@@ -78,6 +77,7 @@ def read_faces(
 
 
 def _aligned(frames: Iterator[Pixels], finder: Finder | None) -> Iterator[Pixels]:
+    """Each frame is searched afresh, so that a face does not depend on the frames before it."""
     for frame in frames:
         if finder is None:
             yield cv2.resize(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), FACE_SHAPE[::-1], interpolation=cv2.INTER_AREA)

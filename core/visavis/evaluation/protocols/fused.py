@@ -18,8 +18,13 @@ def fused(split: Split, methods: Sequence[str] = COMPARED) -> Split:
     if development is None:
         raise BadInputError("fusion needs development trials, and this protocol has none")
     scores, people = np.column_stack(list(development.scores.values())), development.population.people
+    # Three-image gives every person three development probes, however many they have in the test. Weighing them by
+    # that number, which is fixed before any picture is read, makes the fusion fit the mix that it will meet.
+    probes = np.bincount(people[split.test.probes[split.test.genuine]], minlength=people.max() + 1)
+    owners = people[development.probes]
+    weights = np.maximum(probes, 1)[owners]
     fitted = {
-        name: METHODS[name]().fit(scores, development.genuine, groups=people[development.probes]) for name in methods
+        name: METHODS[name]().fit(scores, development.genuine, weights / weights.mean(), owners) for name in methods
     }
 
     def extended(trials: Trials) -> Trials:

@@ -13,6 +13,8 @@ from visavis.matchers.base import Matcher
 
 Method = Callable[[Sequence[Floats], Sequence[Floats]], Floats]
 """The frames (n, d) of each of r references and p probes, to scores (r, p)."""
+System = tuple[Callable[[Integers], Floats], Method]
+"""What describes the faces in given rows, and what compares the descriptions."""
 
 
 def as_method(matcher: Matcher) -> Method:
@@ -23,8 +25,7 @@ def as_method(matcher: Matcher) -> Method:
     return method
 
 
-def carry_out(faces: Faces, plan: Plan, systems: Mapping[str, tuple[Callable[[Integers], Floats], Method]]) -> Trials:
-    """Each system is a way to describe the faces in given rows, and a method that compares the descriptions."""
+def carry_out(faces: Faces, plan: Plan, systems: Mapping[str, System]) -> Trials:
     sides = [faces.rows(samples) for samples in (*plan.references, *plan.probes[:, None])]
     seen = np.array([len(rows) > 0 for rows in sides])
     enrolled, probed = np.split(seen, [len(plan.references)])

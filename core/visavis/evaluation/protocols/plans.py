@@ -18,7 +18,7 @@ class Population:
     samples: Sequence[Sample]
     people: Integers  # of each sample
     sets: Integers  # of each sample: the manifest's `set`, people recorded under one condition
-    albums: list[Integers]  # each person's samples
+    albums: Sequence[Integers]  # each person's samples
 
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Self:

@@ -21,7 +21,9 @@ class Trials:
     @classmethod
     def of(cls, population: Population, plan: Plan, matrices: dict[str, Floats]) -> Self:
         """From each system's scores (references, probes)."""
-        scores = {name: matrix[plan.rows, plan.columns].astype(np.float64) for name, matrix in matrices.items()}
+        scores: dict[str, Floats] = {
+            name: matrix[plan.rows, plan.columns].astype(np.float64) for name, matrix in matrices.items()
+        }
         return cls(population, plan.first_samples[plan.rows], plan.probes[plan.columns], scores)
 
     @classmethod

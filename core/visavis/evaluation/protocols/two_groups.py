@@ -9,7 +9,7 @@ import numpy as np
 from visavis.arrays import Floats, Integers
 from visavis.errors import BadInputError
 from visavis.evaluation.protocols.faces import Faces
-from visavis.evaluation.protocols.matching import as_method, carry_out
+from visavis.evaluation.protocols.matching import System, as_method, carry_out
 from visavis.evaluation.protocols.plans import Plan, Population
 from visavis.evaluation.protocols.trials import Split, Trials
 from visavis.matchers import video
@@ -61,11 +61,12 @@ def compare_methods(
         def statistics(rows: Integers) -> Floats:
             return matcher.describe(small[rows])
 
-        systems = {
+        systems: dict[str, System] = {
             "five_frames": (coefficients, partial(video.five_frame_distance, rng=rng)),
             "gmm_ratio": (coefficients, partial(video.gmm_ratio, matcher.world)),
             "gmm_distance": (coefficients, partial(video.gmm_distance, matcher.world)),
-            "gmm_svm_one_model": (statistics, as_method(replace(matcher, client_models=1))),
+            "gmm_svm_1_model": (statistics, as_method(replace(matcher, client_models=1))),
+            "gmm_svm_8_models": (statistics, as_method(replace(matcher, client_models=8))),
             "gmm_svm": (statistics, as_method(matcher)),
         }
         return carry_out(faces, session_plan(faces.population, tested), systems)
