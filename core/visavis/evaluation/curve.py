@@ -33,10 +33,17 @@ class Curve:
     def equal_error_index(self) -> int:
         """Where the two rates are closest; of two such places, the one with fewer errors."""
         after = int(np.argmax(self.fnmr >= self.fmr))
-        return min(
-            (after, max(after - 1, 0)),
-            key=lambda index: (round(abs(self.fmr[index] - self.fnmr[index]), 12), self.half_total_error(index)),
-        )
+
+        def rank(index: int) -> tuple[float, float]:
+            return round(float(abs(self.fmr[index] - self.fnmr[index])), 12), self.half_total_error(index)
+
+        return min(after, max(after - 1, 0), key=rank)
+
+    def midway_threshold(self, index: int) -> float:
+        """The threshold with the same errors that lies halfway to the next lower score, as bob reports it."""
+        lower, upper = self.thresholds[max(index - 1, 0)], self.thresholds[index]
+        middle = (lower + upper) / 2
+        return float(middle if middle > lower else upper)
 
     def index_at_fmr(self, fmr: float) -> int:
         """The lowest threshold whose FMR is at most `fmr`."""

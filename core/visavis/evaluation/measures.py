@@ -95,7 +95,7 @@ def measure(
     def at(threshold: float) -> Errors:
         return _errors(genuine, scores >= threshold, resampling, threshold)
 
-    at_eer = at(float(curve.thresholds[crossing]))
+    at_eer = at(curve.midway_threshold(crossing))
     eers = _where_zero(false_matches - misses, (false_matches + misses) / 2)
     people = None
     if trials.names_people:
@@ -138,7 +138,7 @@ def _groups(
     trials: ScoreSet, column: str, threshold: float | None, curve: Curve, rng: np.random.Generator
 ) -> dict[str, Errors]:
     if threshold is None and trials.accepted is None:
-        threshold = curve.eer_threshold
+        threshold = curve.midway_threshold(curve.equal_error_index())
     trials = trials if threshold is None else trials.scored()
     labels = trials.columns[column]
     return {
@@ -188,8 +188,9 @@ def _resampled_curves(
     factors = np.geomspace(1 / 8, 8, 25)
     fmrs = np.concatenate([np.outer(curve.fmr[list(places)], factors).ravel(), np.geomspace(1e-7, 1, 15), [0]])
     fnmrs = np.concatenate([curve.fnmr[places[0]] * factors, np.linspace(0, 1, 11)])
-    chosen = [np.searchsorted(-curve.fmr, -fmrs), np.searchsorted(curve.fnmr, fnmrs), places, [len(curve.fmr) - 1]]
-    thresholds = curve.thresholds[np.unique(np.minimum(np.concatenate(chosen), len(curve.fmr) - 1))]
+    last = len(curve.fmr) - 1
+    chosen = np.r_[np.searchsorted(-curve.fmr, -fmrs), np.searchsorted(curve.fnmr, fnmrs), places, last]
+    thresholds = curve.thresholds[np.unique(np.minimum(chosen, last))]
     bins = np.searchsorted(thresholds, trials.scores, side="right").astype(np.uint16)
     return (
         1 - resampling.shares_below(~trials.genuine, bins, len(thresholds)),

@@ -138,7 +138,7 @@ def report_protocol(title: str, result: "ProtocolResult", covariate: str | None 
 def _splits_table(part: str, summaries: "dict[str, Summary]", result: "ProtocolResult") -> TextTable:
     def spread(rate: "Spread | None") -> str:
         if rate is None or rate.deviation is None:
-            return percent(rate and rate.mean)
+            return percent(rate.mean if rate else None)
         return f"{percent(rate.mean)} ± {rate.deviation * 100:.2f}"
 
     rates = {"EER": "eer", f"GAR at FMR {result.fmr * 100:g}%": "gar"}

@@ -66,7 +66,25 @@ def read_scores(path: Path, reading: Reading | None = None, warn: Callable[[str]
     accepted = _is_among(columns[OUTCOME], ["accept"]) if OUTCOME in columns else None
     if accepted is not None and not _is_among(columns[OUTCOME], ["accept", "reject", "undecided"]).all():
         accepted = None  # some other program's column
-    return ScoreSet(str(path), -scores if reading.distance else scores, _genuine(columns), columns, accepted)
+    trials = ScoreSet(str(path), -scores if reading.distance else scores, _genuine(columns), columns, accepted)
+    if trials.names_people and (doubt := _doubt_about_ids(trials, layout.matrix)):
+        warn(f"{path}: {doubt}")
+    return trials
+
+
+def _doubt_about_ids(trials: ScoreSet, matrix: bool) -> str | None:
+    """A mistyped id, or a matrix's row of totals, would otherwise pass for an impostor."""
+    people = trials.columns[PROBE].categories
+    spellings: dict[str, str] = {}
+    for person in people:
+        if (other := spellings.setdefault(person.casefold(), person)) != person:
+            return f"{other!r} and {person!r} count as two people; spell them alike if they are one"
+    if matrix and len(alone := np.setdiff1d(np.arange(len(people)), trials.columns[PROBE].codes[trials.genuine])):
+        return (
+            f"{len(alone)} of the labels, such as {people[alone[-1]]!r}, are not on both a row and a column and give "
+            "only impostor trials; correct or remove any that is not a person"
+        )
+    return None
 
 
 def _blank_failures(scores: Floats, missing: float | None, path: Path, warn: Callable[[str], object]) -> None:
@@ -170,7 +188,6 @@ def _read_clean(table: Layout, names: Sequence[str]) -> tuple[Floats, _Columns] 
             dtype={place: float if place == score_at else object for place in range(len(table.header))},
             keep_default_na=False,
             na_values={score_at: MISSING_WORDS},
-            float_precision="round_trip",
             chunksize=500_000,
         ) as chunks:
             for chunk in chunks:

@@ -39,7 +39,7 @@ def is_manifest(path: Path) -> bool:
 def score_layout(path: Path) -> ScoreLayout:
     if named := find_header(path, lambda columns: SCORE in columns and _says_class(columns)):
         columns = list(require_header(path, [SCORE, LABEL if LABEL in named.columns else PROBE]).columns)
-        aliases = {}
+        aliases: dict[str, str] = {}
         for alias, name in _ALIASES.items():
             if alias in columns and name not in columns and name not in aliases.values():
                 aliases[alias] = name

@@ -4,6 +4,7 @@ import numpy as np
 
 from visavis.arrays import Floats
 from visavis.fusion.base import Fusion
+from visavis.fusion.independence import independent_blocks
 from visavis.fusion.rising import rising_table
 from visavis.fusion.table import FusionTable
 from visavis.fusion.training_set import TrainingSet
@@ -23,9 +24,12 @@ class MonotoneFusion(Fusion):
             usable.append(one is not None)
         knots, values = np.array(tables).transpose(1, 0, 2).copy()
         unweighted = FusionTable(knots, values, np.array(usable, float))
-        weights, offset = fit_weights(trials.with_scores(unweighted.contributions(trials.scores)))
-        # The offset is shared out, so that the contributions add up to the fused score.
-        self.table_ = FusionTable(knots, values + offset / weights.sum(), weights * usable)
+        ratios = trials.with_scores(unweighted.contributions(trials.scores))
+        weights = np.zeros(len(knots))
+        for block in independent_blocks(ratios):
+            weights[block], offset = fit_weights(ratios.with_scores(ratios.scores[:, block]))
+            values[block] += offset / weights[block].sum()  # shared out, so that contributions add up to the score
+        self.table_ = FusionTable(knots, values, weights * usable)
 
     def _fuse(self, scores: Floats) -> Floats:
         return self.table_.fuse(scores)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import isotonic_regression, minimize
 
-from visavis.arrays import Floats
+from visavis.arrays import Floats, Integers
 from visavis.fusion.densities import verification_prior
 from visavis.fusion.logistic_loss import LogisticLoss
 from visavis.fusion.training_set import TrainingSet, moments, quantiles
@@ -45,7 +45,7 @@ def _place_knots(trials: TrainingSet) -> Floats:
     return apart
 
 
-def _binned(trials: TrainingSet, knots: Floats) -> tuple[TrainingSet, np.ndarray]:
+def _binned(trials: TrainingSet, knots: Floats) -> tuple[TrainingSet, Integers]:
     """Each trial shared between the two knots around it, and the knot of each resulting row."""
     position = np.interp(trials.scores, knots, np.arange(KNOTS))
     lower = np.minimum(position.astype(int), KNOTS - 2)
@@ -54,10 +54,10 @@ def _binned(trials: TrainingSet, knots: Floats) -> tuple[TrainingSet, np.ndarray
     counts = np.bincount(cell, trials.counts * (1 - upper_share), 2 * KNOTS)
     counts += np.bincount(cell + 1, trials.counts * upper_share, 2 * KNOTS)
     filled = np.flatnonzero(counts > 1e-9 * trials.counts.min())
-    return TrainingSet(knots[filled % KNOTS], filled >= KNOTS, counts[filled]), filled % KNOTS
+    return TrainingSet(knots[filled % KNOTS], filled >= KNOTS, counts[filled].astype(float)), filled % KNOTS
 
 
-def _smooth_log_ratios(binned: TrainingSet, at: np.ndarray, knots: Floats) -> Floats:
+def _smooth_log_ratios(binned: TrainingSet, at: Integers, knots: Floats) -> Floats:
     """Penalised logistic regression on the logarithm of each segment's slope. No density is assumed, and where the
     data say little, the line carries straight on.
     """
@@ -81,7 +81,7 @@ def _smooth_log_ratios(binned: TrainingSet, at: np.ndarray, knots: Floats) -> Fl
         bends = np.diff(log_slopes)
         by_slope = above * np.exp(log_slopes) * steps - 2 * stiffness * np.diff(bends, prepend=0, append=0)
         gradient = np.append(by_knot.sum(), by_slope if len(parameters) > 2 else by_slope.sum())
-        return (value + stiffness * bends @ bends) / scale, gradient / scale
+        return float(value + stiffness * bends @ bends) / scale, gradient / scale
 
     def solve(start: Floats, least: float) -> Floats:
         bounds = [(None, None)] + [(least, 12.0)] * (len(start) - 1)
@@ -94,7 +94,7 @@ def _smooth_log_ratios(binned: TrainingSet, at: np.ndarray, knots: Floats) -> Fl
     return curve(fitted[0], fitted[1:])
 
 
-def _svm_outputs(binned: TrainingSet, at: np.ndarray, log_ratios: Floats) -> Floats:
+def _svm_outputs(binned: TrainingSet, at: Integers, log_ratios: Floats) -> Floats:
     """The 2ν-SVM's output on log(ratio × prior) at each knot, made monotone and brought to the ratio's scale."""
     prior = verification_prior(binned)
     inputs = (log_ratios + np.log(prior)) / np.ptp(log_ratios) / 2

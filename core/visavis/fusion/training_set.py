@@ -33,7 +33,7 @@ class TrainingSet:
         rows = np.ascontiguousarray(np.column_stack([scores, genuine, genuine if people is None else people]))
         keys = rows.view(f"V{rows.strides[0]}").ravel()
         _, first, merged = np.unique(keys, return_index=True, return_inverse=True)
-        counts = np.bincount(merged, weights)
+        counts = np.bincount(merged, weights).astype(float)
         return cls(scores, genuine, weights, people).take(first[counts > 0], counts[counts > 0])
 
     def take(self, rows: NDArray[Any], counts: Floats | None = None) -> "TrainingSet":

@@ -31,7 +31,7 @@ def fit_weights(trials: TrainingSet) -> tuple[Floats, float]:
 
     def objective(weights: Floats, penalty: Floats) -> tuple[float, Floats]:
         value, by_row = loss(design @ weights)
-        return (value + penalty @ weights) / scale, (by_row @ design + penalty) / scale
+        return float(value + penalty @ weights) / scale, (by_row @ design + penalty) / scale
 
     weights, penalty = np.eye(design.shape[1])[best], np.zeros(design.shape[1])
     options = {"ftol": 1e-12, "gtol": 1e-8}

@@ -5,10 +5,11 @@ import click
 from visavis_services.cli import options
 
 
-def _marker(_context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
-    if text is None:
-        return None
-    return float("nan") if text.lower() == "none" else float(click.FLOAT.convert(text, parameter, None))
+def _marker(_context: click.Context, _parameter: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else float("nan" if text.lower() == "none" else text)
+    except ValueError:
+        raise click.BadParameter("give a number, or none") from None
 
 
 missing = options.option(
