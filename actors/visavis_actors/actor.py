@@ -4,8 +4,10 @@ import gc
 import logging
 import os
 import pickle
+import queue
 import threading
 import time
+from logging.handlers import QueueHandler
 from typing import Any
 
 import cv2
@@ -26,6 +28,9 @@ class StageActor:
         cv2.setNumThreads(0)
         self._stage: Any = None
         self._lock = threading.Lock()
+        self._logged: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
+        for package in ("visavis", "visavis_actors"):
+            logging.getLogger(package).addHandler(QueueHandler(self._logged))
         self._heard_at = time.monotonic()
         threading.Thread(target=self._sweep, daemon=True).start()
 
@@ -37,14 +42,15 @@ class StageActor:
             gc.freeze()
 
     def process(self, batch: bytes) -> bytes:
-        """Each request's answer or error, and the CPU seconds that each took."""
+        """Each request's answer or error, the CPU seconds that each took, and what was logged since the last batch."""
         answers, seconds = [], []
         with self._lock:
             for request in pickle.loads(batch):
                 began = time.thread_time()
                 answers.append(self._answer(request))
                 seconds.append(time.thread_time() - began)
-        return pickle.dumps((answers, seconds), pickle.HIGHEST_PROTOCOL)
+        records = [self._logged.get() for _ in range(self._logged.qsize())]
+        return pickle.dumps((answers, seconds, records), pickle.HIGHEST_PROTOCOL)
 
     @ray.method(concurrency_group="health")
     def ping(self) -> str:

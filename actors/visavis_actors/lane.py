@@ -49,7 +49,9 @@ class RemoteStages:
         result = self._members[stage].submit(pickle.dumps(requests, pickle.HIGHEST_PROTOCOL))
 
         def answers() -> list[Any]:
-            answered, seconds = pickle.loads(result())
+            answered, seconds, records = pickle.loads(result())
+            for record in records:
+                logging.getLogger(record.name).handle(record)
             metrics.STAGE_TIME.labels(stage).observe(time.monotonic() - began)
             for request, spent in zip(requests, seconds, strict=True):
                 self.cpu_s[request.stream if isinstance(request, Advance) else None] += spent

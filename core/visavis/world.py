@@ -93,6 +93,10 @@ class World:
         return Policy(fmr, bool(self.embedder) if liveness is None else liveness)
 
     def to_bytes(self) -> bytes:
+        return self._bytes
+
+    @cached_property
+    def _bytes(self) -> bytes:
         calibration = self.calibration
         header = {
             "id": self.id,
@@ -124,6 +128,7 @@ class World:
             )
             if world.id != header["id"] or len(fusion.weights) != len(world.matchers):
                 raise ValueError("the parts do not belong together")
+            vars(world)["_bytes"] = data
             return world
 
     @classmethod

@@ -13,27 +13,46 @@ from visavis.faces.geometry import Detection, Similarity, shrunk
 
 _CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"
 _WINDOW_SIDE = 80
+_SMALLEST = 20  # the cascade's own size
+_BYSTANDER = 0.45  # of the largest face: anything smaller is not looked for
 # The cascade gives no landmarks. These are their mean places in its box, from its centre, in box sides.
 _LANDMARKS = np.array([-0.185 - 0.11j, 0.185 - 0.11j, 0.09j, -0.155 + 0.29j, 0.155 + 0.29j])
 
 _PATCH = 28  # the side of an eigenface
 _COVER = 0.8  # how much of the box an eigenface covers: the rest is hair and background
-_REACH = 2  # how far the search moves, in eigenface pixels
-_SCALES = (0.9, 0.95, 1.0, 1.05, 1.1)
+_REACH = 2  # how far the search moves, in eigenface pixels and in steps of size
+_ZOOM = 0.05  # the step between sizes
+_SEARCHES = 2  # the second starts from the first, so that the result hardly depends on the cascade's box
+_DROP = 0.06j  # from the centre of the box to that of an eigenface, in box sides
 _EIGENFACES = 12
 
 
-def _patch(grey: Pixels, face: Detection, scale: float = 1.0, margin: int = 0) -> Pixels:
+def _patch(grey: Pixels, face: Detection, scale: float = 1.0, margin: int = 0) -> Floats:
+    """The face's local contrast, so that its features place the box and the light does not."""
     factor = _PATCH / (_COVER * scale * face.height)
     side = _PATCH + 2 * margin
-    to_patch = Similarity(factor, (side - 1) / 2 * (1 + 1j) - factor * (face.centre + 0.06j * face.height))
-    return to_patch.warp(grey, (side, side))
+    to_patch = Similarity(factor, (side - 1) / 2 * (1 + 1j) - factor * (face.centre + _DROP * face.height))
+    patch = to_patch.warp(grey, (side, side)).astype(np.float32)
+    patch -= cv2.GaussianBlur(patch, (0, 0), 2.5)
+    contrast: Floats = patch / (np.sqrt(cv2.GaussianBlur(patch * patch, (0, 0), 4)) + 4)
+    return contrast
 
 
-def _standardised(patches: Pixels) -> Floats:
+def _standardised(patches: Floats) -> Floats:
     """Patches (..., side, side) as rows of zero mean and length one, so that a flat wall is not near face space."""
-    rows = patches.reshape(-1, _PATCH * _PATCH).astype(np.float32)
+    rows = patches.reshape(-1, _PATCH * _PATCH)
     return unit(rows - rows.mean(axis=1, keepdims=True))
+
+
+def _lowest(values: Floats) -> Floats:
+    """The index of the least value, placed between the grid's points by a parabola along each axis."""
+    index = np.unravel_index(values.argmin(), values.shape)
+    place = np.array(index, float)
+    for axis, at in enumerate(index):
+        if 0 < at < values.shape[axis] - 1:
+            before, least, after = values[(*index[:axis], slice(at - 1, at + 2), *index[axis + 1 :])]
+            place[axis] += (before - after) / (2 * (before + after - 2 * least) + 1e-9)
+    return place
 
 
 def _face(centre: complex, side: float) -> Detection:
@@ -66,12 +85,14 @@ class FaceSpace:
 
     def search(self, grey: Pixels, face: Detection) -> Detection:
         """The box near `face`, over places and sizes, that lies nearest to face space."""
-        patches = np.stack([_patch(grey, face, scale, _REACH) for scale in _SCALES])
-        windows = sliding_window_view(patches, (_PATCH, _PATCH), axis=(1, 2))
-        level, down, across = np.unravel_index(self.distances(_standardised(windows)).argmin(), windows.shape[:3])
-        side = _SCALES[level] * face.height
-        step = complex(across - _REACH, down - _REACH) * _COVER * side / _PATCH
-        return _face(face.centre + 0.06j * (face.height - side) + step, side)
+        for _ in range(_SEARCHES):
+            patches = np.stack([_patch(grey, face, 1 + step * _ZOOM, _REACH) for step in range(-_REACH, _REACH + 1)])
+            windows = sliding_window_view(patches, (_PATCH, _PATCH), axis=(1, 2))
+            zoom, down, across = _lowest(self.distances(_standardised(windows)).reshape(windows.shape[:3])) - _REACH
+            side = float(1 + zoom * _ZOOM) * face.height
+            step = complex(across, down) * _COVER * side / _PATCH
+            face = _face(face.centre + _DROP * (face.height - side) + step, side)
+        return face
 
     def to_arrays(self) -> Arrays:
         return {"mean": self.mean, "basis": self.basis}
@@ -87,7 +108,12 @@ class ViolaJones:
         self._space = space
 
     def find(self, picture: Pixels) -> list[Detection]:
-        return self._detect(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), step=1.15, votes=3, smallest=20)
+        """Large faces first, since small ones cost far more to look for and matter only beside no large one."""
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        first = max(min(grey.shape) // 6, _SMALLEST)
+        faces = self._detect(grey, step=1.15, votes=3, smallest=first)
+        needed = max(int(_BYSTANDER * max((face.height for face in faces), default=0)), _SMALLEST)
+        return faces if needed >= first else self._detect(grey, step=1.15, votes=3, smallest=needed)
 
     def locate(self, window: Pixels) -> list[Detection]:
         grey = cv2.cvtColor(window, cv2.COLOR_BGR2GRAY)
