@@ -25,6 +25,7 @@ _LANES_A_LIGHT_ACTOR = 4
 _PATIENCE_S = 1.0  # before asking whether an actor is busy or frozen
 _PING_S = 3.0
 _LONGEST_CALL_S = 60.0
+_START_S = 20.0
 _CHECK_S = 10.0
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class Member:
         self._actor: Any = None
         self._wake = threading.Event()
         self._closed = False
+        self._start_s = _START_S
         threading.Thread(target=self._keep, name=f"keep-{name}", daemon=True).start()
 
     def submit(self, batch: bytes) -> Callable[[], bytes]:
@@ -97,9 +99,10 @@ class Member:
     def _start(self) -> None:
         self._actor = actor = _RemoteStage.options(get_if_exists=True, **self._options).remote()
         loading = actor.load.remote(pickle.dumps(self._builder, pickle.HIGHEST_PROTOCOL))
-        self.node = ray.get(actor.ping.remote(), timeout=_LONGEST_CALL_S / 3)
-        ray.get(loading, timeout=_LONGEST_CALL_S / 3)
-        self.fault = None
+        self._start_s = min(2 * self._start_s, 600)  # on a crowded machine, impatience only adds to the crowd
+        self.node = ray.get(actor.ping.remote(), timeout=self._start_s)
+        ray.get(loading, timeout=self._start_s)
+        self.fault, self._start_s = None, _START_S
         self.ready.set()
 
     def _discard(self, error: Exception) -> None:
