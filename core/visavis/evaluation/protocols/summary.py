@@ -7,9 +7,8 @@ import numpy as np
 from scipy.stats import ttest_rel
 
 from visavis.evaluation.curve import Curve
+from visavis.evaluation.measures import LEAST_ERRORS
 from visavis.evaluation.protocols.trials import Split, Trials
-
-_LEAST_ERRORS = 3  # a false match rate is measured only on enough impostor trials to expect this many
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def _curve(trials: Trials | None, name: str, fmr: float) -> tuple[Curve | None, 
     if genuine.all() or not genuine.any():
         return None, None
     curve = Curve.of(trials.scores[name][scored], genuine)
-    return curve, curve.index_at_fmr(fmr) if np.count_nonzero(~genuine) * fmr >= _LEAST_ERRORS else None
+    return curve, curve.index_at_fmr(fmr) if np.count_nonzero(~genuine) * fmr >= LEAST_ERRORS else None
 
 
 def _rates(split: Split, name: str, fmr: float) -> dict[str, float]:
