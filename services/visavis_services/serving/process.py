@@ -12,7 +12,7 @@ from visavis.errors import UnavailableError
 from visavis_client import Client
 from visavis_client.connection import Settings
 
-START_S = 120.0
+START_S = 150.0  # longer than the server's own deadline, whose error says more
 STOP_S = 40.0
 
 
@@ -65,7 +65,7 @@ class ServerProcess:
     def announced(self, start: str) -> str:
         """The rest of the line that the server prints with this `start`, such as "console on "."""
         assert self.process.stdout
-        deadline = threading.Timer(START_S, self.process.kill)
+        deadline = threading.Timer(START_S, self.process.terminate)
         deadline.start()
         try:
             while not (found := [line for line in self.printed if line.startswith(start)]):
