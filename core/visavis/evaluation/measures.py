@@ -167,18 +167,16 @@ def _errors(genuine: Flags, accepted: Flags, resampling: Resampling, threshold: 
 
 
 def _interval(resampled: Floats, value: float, trials: int) -> Interval:
-    """The resamples' central 95%. With no error to resample that would be a single point, so it is then the exact
-    binomial interval, which takes trials as independent.
+    """The resamples' central 95%. With hardly an error to resample that is too narrow, so it is then widened to the
+    exact binomial interval.
     """
     resampled = resampled[~np.isnan(resampled)]
-    if len(resampled) and 0 < value < 1:
-        low, high = np.quantile(resampled, [0.025, 0.975])
-        if low < high:
-            return float(min(low, value)), float(max(high, value))
+    ends = [value, *(np.quantile(resampled, [0.025, 0.975]) if len(resampled) else [])]
     count = value * trials
-    low = betaincinv(count, trials - count + 1, 0.025) if value > 0 else 0.0
-    high = betaincinv(count + 1, trials - count, 0.975) if value < 1 else 1.0
-    return float(low), float(high)
+    if min(count, trials - count) < LEAST_ERRORS or min(ends) == max(ends):
+        ends.append(betaincinv(count, trials - count + 1, 0.025) if value > 0 else 0.0)
+        ends.append(betaincinv(count + 1, trials - count, 0.975) if value < 1 else 1.0)
+    return float(min(ends)), float(max(ends))
 
 
 def _resampled_curves(

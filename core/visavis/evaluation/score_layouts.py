@@ -33,7 +33,9 @@ class ScoreLayout:
 
 
 def is_manifest(path: Path) -> bool:
-    return find_header(path, lambda columns: "subject" in columns and SCORE not in columns) is not None
+    """Two of its three columns make it one, so that the manifest's reader can name the third."""
+    named = find_header(path, lambda columns: len({"subject", "sample", "path"}.intersection(columns)) > 1)
+    return named is not None and SCORE not in named.columns
 
 
 def score_layout(path: Path) -> ScoreLayout:
