@@ -40,6 +40,7 @@ _SETTINGS = {
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_start_python_gc_manager_thread": "0",
+    "RAY_worker_niceness": "0",  # at Ray's 15, any other busy program starves the actors until they seem frozen
     # One thread an actor.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
