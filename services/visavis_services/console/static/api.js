@@ -3,6 +3,11 @@
 const HEADER_BYTES = 9;
 const BACKLOG_BYTES = 256 * 1024;
 const UNREACHABLE = "the server is not answering; check that it is running";
+// In place of the server's, which name commands.
+const REMEDIES = {
+  ALREADY_EXISTS: "choose above whether to add or replace",
+  NOT_FOUND: "check the id, or enrol them first",
+};
 
 export const key = {
   get: () => sessionStorage.getItem("key"),
@@ -12,9 +17,7 @@ export const key = {
 
 function failure({ reason, message }) {
   if (reason === "UNAUTHENTICATED") dispatchEvent(new CustomEvent("keyrefused", { detail: { message } }));
-  // The server's remedies name the command line's options; the page has its own.
-  const local = { ALREADY_EXISTS: message.replace(/;[^;]*$/, "; choose above whether to add or replace") };
-  return new Error(local[reason] ?? message);
+  return new Error(reason in REMEDIES ? message.replace(/;[^;]*$/, `; ${REMEDIES[reason]}`) : message);
 }
 
 export async function ask(method, path, query = {}) {

@@ -55,4 +55,5 @@ form.onsubmit = (event) => {
 signOutButton.onclick = () => signOut(null);
 addEventListener("keyrefused", ({ detail }) => signOut(detail));
 addEventListener("hashchange", route);
-key.get() ? signIn() : route();
+if (key.get()) signIn();
+else route();

@@ -55,10 +55,7 @@ class Stage {
   }
 
   mount(view, namedCameras) {
-    if (!view.contains(this.#root)) {
-      this.#root.isConnected && this.#root.replaceWith(this.#root.cloneNode());
-      view.querySelector(".stage").replaceWith(this.#root);
-    }
+    view.querySelector(".stage-slot").append(this.#root);
     const select = this.#find("select");
     select.replaceChildren(new Option("Add a server camera…"), ...namedCameras.map((name) => new Option(name, name)));
     select.hidden = !namedCameras.length;
@@ -72,7 +69,8 @@ class Stage {
     this.#find("fieldset").disabled = busy;
     for (const tile of this.tiles) {
       tile.remover.hidden = busy;
-      busy ? tile.show() : tile.rest();
+      if (busy) tile.show();
+      else tile.rest();
     }
   }
 

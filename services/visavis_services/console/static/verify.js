@@ -23,6 +23,7 @@ const view = document.getElementById("verify-view");
 const [evidence, gauge, matchers, liveness, timeline] = [".evidence", ".gauge", ".matchers", ".liveness", "ol"].map(
   (selector) => view.querySelector(selector),
 );
+let standing; // what the latest event about the person said
 gauge.style.setProperty("--threshold", percent(THRESHOLD_AT));
 
 function badge(name) {
@@ -68,14 +69,16 @@ export default workbench(view, {
   start: ({ watch }) => ({ watch: watch.checked }),
   reset(running) {
     evidence.hidden = liveness.hidden = true;
+    standing = ["busy", "Looking…"];
     if (running) timeline.replaceChildren();
-    if (running) showVerdict(view, "busy", "Looking…", "Face the camera.");
+    if (running) showVerdict(view, ...standing, "Face the camera.");
     else showVerdict(view, "", "No decision", "It comes as soon as the evidence allows.");
   },
   update({ progress, event }, { subject }) {
     if (progress) return showEvidence(progress);
     note(event.time, event.kind, event.camera);
-    showVerdict(view, ...LABELS[event.kind], `Watching ${subject}.`);
+    if (!event.kind.includes("CAMERA")) standing = LABELS[event.kind];
+    showVerdict(view, ...(event.kind === "EVENT_KIND_CAMERA_LOST" ? LABELS[event.kind] : standing), `Watching ${subject}`);
   },
   finish(decision, { watch }) {
     const [tone, label] = LABELS[decision.outcome];

@@ -49,6 +49,7 @@ export function workbench(view, job) {
     stopping = false;
     job.reset(true);
     setBusy(true);
+    tiles[0].node.scrollIntoView({ block: "nearest" }); // on a phone, the guidance would be out of sight
     call = new Call(job.method, start, (answer) => {
       if (answer.opened) return feed(call, tiles);
       if (answer.progress) stage.show(answer.progress.cameras);
@@ -58,7 +59,8 @@ export function workbench(view, job) {
     call = null;
     if (result) stage.show(result.cameras);
     setBusy(false);
-    result ? job.finish(result, start) : job.reset(false);
+    if (result) job.finish(result, start);
+    else job.reset(false);
   };
 
   stopButton.onclick = () => {
