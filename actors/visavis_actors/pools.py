@@ -35,8 +35,10 @@ _RemoteStage = ray.remote(concurrency_groups={"health": 1})(StageActor)  # type:
 class Member:
     """One place in a pool. Its thread keeps a live, loaded actor there."""
 
-    def __init__(self, name: str, builder: Callable[[], Stage], options: dict[str, Any]) -> None:
-        self.name, self._builder, self._options = name, builder, options
+    def __init__(
+        self, name: str, builder: Callable[[], Stage], options: dict[str, Any], on_loss: Callable[[], None]
+    ) -> None:
+        self.name, self._builder, self._options, self._on_loss = name, builder, options, on_loss
         self.node = ""
         self.ready = threading.Event()
         self.fault: VisavisError | None = None  # why the stage cannot be built
@@ -63,6 +65,9 @@ class Member:
             return answer
 
         return result
+
+    def check_now(self) -> None:
+        self._wake.set()
 
     def close(self) -> None:
         self._closed = True
@@ -110,6 +115,7 @@ class Member:
         if isinstance(error, RayTaskError) and isinstance(error.cause, VisavisError):
             self.fault = error.cause
         logger.warning("replacing the %s actor after %s", self.name, type(error).__name__)
+        self._on_loss()
         actor, self._actor = self._actor, None
         with suppress(Exception):
             ray.kill(actor)
@@ -132,7 +138,7 @@ class Pools:
         for stage, builder in self._builders.items():
             name = f"{stage}-{index // _LANES_AN_ACTOR.get(stage, _LANES_A_LIGHT_ACTOR)}"
             if name not in self.members:
-                self.members[name] = Member(name, builder, self._options(stage, name, index))
+                self.members[name] = Member(name, builder, self._options(stage, name, index), self._check_all)
             members[stage] = self.members[name]
         return members
 
@@ -142,6 +148,11 @@ class Pools:
     def close(self) -> None:
         for member in self.members.values():
             member.close()
+
+    def _check_all(self) -> None:
+        """A lost node takes many actors. Left to the streams to find, they would be replaced one after another."""
+        for member in list(self.members.values()):
+            member.check_now()
 
     def _options(self, stage: str, name: str, lane: int) -> dict[str, Any]:
         options = {"name": f"{self._prefix}/{name}", "num_cpus": 0.0}
