@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, ParamSpec
+from typing import Literal, ParamSpec
 
 from visavis.errors import BadInputError, NotFoundError, UnavailableError, VisavisError
 from visavis.media.cameras_file import read_cameras
@@ -87,14 +87,13 @@ def check_cache(redis_url: str | None) -> tuple[Verdict, str]:
 
 
 @_check("server")
-def check_server(connection: dict[str, Any]) -> tuple[Verdict, str]:
-    with Client(**connection) as client:
-        try:
-            status = client.status(timeout=_SERVER_S)
-        except UnavailableError:
-            if connection["server"]:
-                raise
-            return "note", "none is running at the default address; start one with `visavis serve`"
+def check_server(client: Client, expected: bool) -> tuple[Verdict, str]:
+    try:
+        status = client.status(timeout=_SERVER_S)
+    except UnavailableError:
+        if expected:
+            raise
+        return "note", "none is running at the default address; start one with `visavis serve`"
     if not status.ready:
         lost = ", ".join(actor.name for actor in status.actors if not actor.alive)
         raise UnavailableError(f"it is not ready{lost and f' (actors down: {lost})'}; see its log")

@@ -75,6 +75,8 @@ def test_mutual_tls_admits_only_the_authoritys_clients(site, door, tmp_path):
     ):
         with site.client(**settings) as client, pytest.raises(errors.UnavailableError, match="TLS"):
             client.status()
+    shell = visavis(site, "verify", "ada", carphone(), "--tls-ca", outsider.cert)
+    assert (shell.returncode, shell.stderr.count("\n")) == (2, 1), shell.stderr
 
 
 @pytest.mark.parametrize("front", ["console on ", "metrics on "])
@@ -119,4 +121,4 @@ def test_sigterm_drains(site, door, hold):
         with pytest.raises(errors.UnavailableError, match="shutting down"):
             endless.result()
     assert site.process.wait(60) == 0
-    assert json.loads(site.log.read_text().splitlines()[-1])["message"] == "stopped"
+    assert [json.loads(line) for line in site.log.read_text().splitlines()][-1]["message"] == "stopped"

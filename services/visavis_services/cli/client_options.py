@@ -1,5 +1,6 @@
 """The options of every command that calls a server."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,6 +27,7 @@ timeout = options.option(
 
 def connect(settings: dict[str, Any]) -> "Client":
     """`settings` are the values of the `connection` options."""
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # or gRPC prints its own lines beside our one-line error
     from visavis_client import Client
 
     return Client(**settings)

@@ -47,13 +47,14 @@ def command(
     from visavis_services import diagnosis
 
     data_dir = connection["data_dir"] or platformdirs.user_data_path("visavis")
-    findings = [
-        diagnosis.check_models(profile, world, models, fmr, liveness),
-        diagnosis.check_store(data_dir, database_url, sealing_key_file),
-        diagnosis.check_cache(redis_url),
-        diagnosis.check_server(connection),
-        *diagnosis.check_cameras(cameras, sources),
-    ]
+    with client_options.connect(connection) as client:
+        findings = [
+            diagnosis.check_models(profile, world, models, fmr, liveness),
+            diagnosis.check_store(data_dir, database_url, sealing_key_file),
+            diagnosis.check_cache(redis_url),
+            diagnosis.check_server(client, expected=bool(connection["server"])),
+            *diagnosis.check_cameras(cameras, sources),
+        ]
     for finding in findings:
         verdict = click.style(f"{finding.verdict:6}", fg=_COLOURS[finding.verdict])
         click.echo(f"{verdict}  {finding.part:6}  {finding.text}")

@@ -1,5 +1,6 @@
 """`visavis serve`"""
 
+import os
 from typing import Any
 
 import click
@@ -51,6 +52,7 @@ def command(**values: Any) -> None:
       visavis serve --profile classical
       visavis serve --listen 0.0.0.0:50051 --tls-cert server.pem --tls-key server.key --cameras cameras.csv
     """
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # below that, each failed handshake is a line that is not JSON
     from visavis_services.serving.server import serve
     from visavis_services.serving.settings import Settings
 

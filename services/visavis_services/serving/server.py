@@ -18,6 +18,7 @@ from visavis_services.service.service import Service
 from visavis_services.serving.listening import Tls, bind
 from visavis_services.serving.logs import configure_logging
 from visavis_services.serving.settings import Settings
+from visavis_services.storage.folder import ADMIN_KEY
 from visavis_services.storage.store import Storage
 from visavis_services.storage.worlds import StoredWorld
 
@@ -80,7 +81,7 @@ async def _answer(service: Service, settings: Settings, tls: Tls | None, summary
 
             front = console(service, Address.parse(settings.console), tls, settings.behind_tls_proxy)
             lines.append(f"console on {scheme}://{await fronts.enter_async_context(front)}")
-            lines.append(f"sign in with an API key, such as the one in {settings.data_dir / 'admin.key'}")
+            lines.append(f"sign in with an API key, such as the one in {settings.data_dir / ADMIN_KEY}")
         if settings.metrics:
             lines.append(f"metrics on {scheme}://{_start_metrics(Address.parse(settings.metrics), tls)}/metrics")
         gc.freeze()  # or each full collection walks all that was imported, and stalls every stream meanwhile
