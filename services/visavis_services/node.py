@@ -5,11 +5,11 @@ A bare `ray start` queries cloud metadata addresses, posts a usage report, lets 
 
 import os
 import socket
-import subprocess
 import sys
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -17,7 +17,7 @@ from visavis_actors.private_ray import private_environment
 from visavis_services.cli.options import DEFAULT_ADDRESS, FILE, option, together
 
 _RAY_START = (
-    *(sys.executable, "-m", "ray.scripts.scripts", "start", "--disable-usage-stats", "--include-log-monitor=false"),
+    *("--disable-usage-stats", "--include-log-monitor=false"),
     *("--num-gpus=0", '--resources={"TPU": 0}'),  # or Ray would ask a cloud machine's metadata service
     f"--object-store-memory={80 << 20}",  # payloads travel inline
     *("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"),
@@ -41,7 +41,7 @@ def head(ray_address: str, **place: Any) -> None:
     """Run Ray's head, which holds no actor."""
     port = ray_address.rpartition(":")[2]
     settings = ("--head", f"--port={port}", "--include-dashboard=false", "--no-monitor", "--num-cpus=0", "--block")
-    _become(*_ray_start(*settings, **place))
+    _start_ray(*settings, **place)
 
 
 @node.command()
@@ -50,7 +50,7 @@ def head(ray_address: str, **place: Any) -> None:
 def worker(ray_address: str, node_cores: int | None, **place: Any) -> None:
     """Run a node for actors."""
     cores = [f"--num-cpus={node_cores}"] if node_cores else []
-    _become(*_ray_start(f"--address={ray_address}", *cores, "--block", **place))
+    _start_ray(f"--address={ray_address}", *cores, "--block", **place)
 
 
 @node.command(context_settings={"ignore_unknown_options": True})
@@ -58,11 +58,11 @@ def worker(ray_address: str, node_cores: int | None, **place: Any) -> None:
 @click.argument("serve_options", nargs=-1, type=click.UNPROCESSED)
 def gateway(ray_address: str, serve_options: tuple[str, ...], **place: Any) -> None:
     """Join as a node that holds no actor, then run `visavis serve`: Ray needs a node beside each of its clients."""
-    command, environment = _ray_start(f"--address={ray_address}", "--num-cpus=0", **place)
-    if subprocess.run(command, env=environment, stdout=sys.stderr).returncode:
-        raise click.ClickException(f"could not join Ray at {ray_address}; check the head and RAY_AUTH_TOKEN")
+    environment = dict(os.environ)
+    with redirect_stdout(sys.stderr):
+        _start_ray(f"--address={ray_address}", "--num-cpus=0", **place)
     serve = [sys.executable, "-m", "visavis_services", "serve", "--ray-address", ray_address, *serve_options]
-    _become(serve, dict(os.environ))
+    os.execve(sys.executable, serve, environment)
 
 
 @node.command()
@@ -93,17 +93,25 @@ def ready(listen: str, tls_cert: Path | None, tls_key: Path | None, tls_ca: Path
         raise click.ClickException("the gateway's actors or its store are not ready; see its log")
 
 
-def _ray_start(*settings: str, node_ip: str | None, node_port: int) -> tuple[list[str], dict[str, str]]:
+def _start_ray(*settings: str, node_ip: str | None, node_port: int) -> None:
     if not os.environ.get("RAY_AUTH_TOKEN"):
         raise click.ClickException("RAY_AUTH_TOKEN is not set; give every machine the same `openssl rand -hex 32`")
-    node_ip = node_ip or socket.gethostbyname(socket.gethostname())
-    command = [*_RAY_START, f"--node-ip-address={node_ip}", f"--node-manager-port={node_port}", *settings]
-    home = Path(tempfile.mkdtemp(prefix="visavis-node-"))
-    return command, os.environ | private_environment(home) | {"RAY_AUTH_MODE": "token"}
+    ip = node_ip or socket.gethostbyname(socket.gethostname())
+    os.environ.update(private_environment(Path(tempfile.mkdtemp(prefix="visavis-node-"))), RAY_AUTH_MODE="token")
+    # Even when told its address, Ray looks it up by aiming a socket at a public DNS server. The variable stops that in
+    # the processes that it starts, which only print the answer. This one must go on as part of a cluster.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    from ray._private import ray_constants, services
+    from ray.scripts.scripts import start
 
-
-def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
-    os.execve(command[0], command, environment)
+    ray_constants.ENABLE_RAY_CLUSTER = True
+    vars(services)["node_ip_address_from_perspective"] = lambda _address=None: ip
+    arguments = [*_RAY_START, f"--node-ip-address={ip}", f"--node-manager-port={node_port}", *settings]
+    try:
+        start.main(arguments, standalone_mode=False)
+    except Exception as error:  # Ray's failures share no base class
+        cause = str(error).partition("\n")[0]
+        raise click.ClickException(f"Ray did not start ({cause}); check --ray-address and RAY_AUTH_TOKEN") from error
 
 
 if __name__ == "__main__":

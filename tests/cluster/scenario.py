@@ -53,11 +53,8 @@ class Cluster:
 
     def start(self):
         """A client of each gateway."""
-        for group in (["head"], ["worker1", "worker2"]):
-            for name in group:
-                self._start(self.hosts[name], {})
-            for name in group:
-                self._await(self.hosts[name], "Ray runtime started")
+        for name in ("head", "worker1", "worker2"):
+            self._start(self.hosts[name], {})
         gateways = {self.hosts[name]: self._gateway_variables(self.hosts[name]) for name in ("gateway1", "gateway2")}
         for host, variables in gateways.items():
             self._start(host, variables)
@@ -83,6 +80,7 @@ class Cluster:
         container = self._containers[host.name.rstrip("12")]
         stated = {entry["name"]: entry["value"] for entry in container["env"] if "value" in entry}
         host.process = host.run(container["command"], stated | self._variables | variables)
+        self._await(host, "Ray runtime started")  # on loopback, nodes that start together take the same socket
 
     def _await(self, host, words):
         eventually(lambda: words in host.log.read_text() or host.process.poll() is not None, 180)
@@ -157,7 +155,15 @@ def service_survives_a_lost_worker(cluster, clients):
             for running in loads:
                 running.result()
     print(f"service was back on both gateways {outage_s:.1f} s after a worker was lost (target: {BACK_WITHIN_S} s)")
-    assert {actor.node for actor in clients[1].status().actors if actor.alive} == {cluster.hosts["worker2"].ip}
+    left = {(cluster.hosts["worker2"].ip, True)}
+    eventually(lambda: {(actor.node, actor.alive) for actor in clients[1].status().actors} == left)
+
+
+def no_node_looked_outside(cluster):
+    """With no route out, Ray logs each time that it aims a socket there."""
+    logs = [*cluster.folder.glob("*.log"), *cluster.folder.glob("*-disk/ray/session_2*/logs/*.*")]
+    assert len(logs) > len(cluster.hosts)
+    assert [path for path in logs if b"via external connectivity" in path.read_bytes()] == []
 
 
 def main(network, *services):
@@ -171,6 +177,8 @@ def main(network, *services):
         gateways_share_the_lockout(*clients)
         a_rotated_key_reaches_both(cluster, clients)
         service_survives_a_lost_worker(cluster, clients)
+        if network == "namespaces":
+            no_node_looked_outside(cluster)
 
 
 if __name__ == "__main__":
