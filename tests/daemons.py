@@ -1,5 +1,6 @@
 """A real Redis and a real PostgreSQL, on Unix sockets, which also reach into network namespaces."""
 
+import asyncio
 import itertools
 import os
 import pwd
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import psycopg
 import redis
+
+from tests import tools
 
 START_S = 60
 
@@ -75,7 +78,9 @@ class Postgres(Daemon):
             self._account |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
             if not all(parent.stat().st_mode & 0o001 for parent in self._programs.parents):
-                self._programs = shutil.copytree(self._programs.parent, self.folder / "programs", symlinks=True) / "bin"
+                # The checkout is closed to that user, and a copy would still look for its files there.
+                asyncio.run(tools.install(["postgresql"], self.folder / "programs"))
+                self._programs = self.folder / "programs" / "bin"
         settings = ["--username=visavis", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"]
         subprocess.run([self._programs / "initdb", *settings, "data"], check=True, **self._account)
 

@@ -24,15 +24,19 @@ def put_on_path():
     os.environ["PATH"] = os.pathsep.join([str(PROGRAMS / "bin"), os.environ["PATH"]])
 
 
-async def install_programs():
+async def install(packages, prefix):
     import rattler
 
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
+
+
+def install_programs():
     stamp = PROGRAMS / "installed"
     if stamp.exists() and stamp.read_text().split() == list(PACKAGES):
         return
     print(f"installing {', '.join(PACKAGES)} into {PROGRAMS}", flush=True)
-    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, PROGRAMS, show_progress=sys.stderr.isatty())
+    asyncio.run(install(PACKAGES, PROGRAMS))
     stamp.write_text("\n".join(PACKAGES))
 
 
@@ -57,5 +61,5 @@ def fetch_models():
 
 
 if __name__ == "__main__":
-    asyncio.run(install_programs())
+    install_programs()
     fetch_models()
