@@ -96,6 +96,8 @@ def test_each_mistake_gets_one_line_with_cause_and_remedy(cli, ada, files, empty
     assert_one_line(cli("verify", ada, tmp_path / "noise.jpg"), "noise.jpg")
     assert_one_line(cli("verify", ada, tmp_path / "cut.png"))
     assert_one_line(cli("verify", ada, tmp_path / "missing.mp4"), "missing.mp4")
+    assert_one_line(cli("verify", ada, files.ada, "--annotate", tmp_path / "seen.txt"), ".mp4")
+    assert_one_line(cli("verify", ada, files.ada, "--annotate", tmp_path / "no/seen.mp4"), "folder")
     assert_one_line(cli("verify", ada, "camera:lobby"), "--cameras")
     assert_one_line(cli("verify", ada, files.ada, "--fmr", "1e-30"), "supports")
     assert_one_line(cli("verify", ada, files.ada, "--key", "wrong"), "key")

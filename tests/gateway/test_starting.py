@@ -1,7 +1,5 @@
 """What `serve` refuses, before it starts Ray or listens anywhere."""
 
-import signal
-
 import pytest
 
 from tests.gateway.certificates import issue
@@ -11,7 +9,6 @@ from tests.gateway.certificates import issue
 def refusal(run, tmp_path, monkeypatch):
     monkeypatch.setattr("visavis_services.serving.server.configure_logging", lambda level: None)
     monkeypatch.setattr("visavis_actors.runtime.Runtime.start", lambda *_: pytest.fail("Ray was started"))
-    handler = signal.getsignal(signal.SIGTERM)
 
     def serve(*options):
         result = run(
@@ -20,8 +17,7 @@ def refusal(run, tmp_path, monkeypatch):
         assert (result.status, result.out, result.err.count("\n")) == (2, "", 1), result.err
         return result.err
 
-    yield serve
-    signal.signal(signal.SIGTERM, handler)
+    return serve
 
 
 @pytest.mark.parametrize("flag", ["--listen", "--console", "--metrics"])

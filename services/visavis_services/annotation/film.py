@@ -11,6 +11,7 @@ from typing import Self
 
 from visavis.arrays import Pixels
 from visavis.decision.results import CameraReport, Decision, Event, Progress
+from visavis.errors import BadInputError
 from visavis.media.chunks import Camera, Chunk, Item
 from visavis.media.decoding import Decoder, Frame
 from visavis_services.annotation import drawing
@@ -25,6 +26,8 @@ class Film:
     """Updates come later than their frames, so frames wait in a nameless file and are drawn when the block ends."""
 
     def __init__(self, path: Path, cameras: Sequence[Camera]) -> None:
+        if path.suffix.lower() not in (".mp4", ".mov", ".mkv") or not path.parent.is_dir():
+            raise BadInputError(f"cannot write a video to {path}; name an .mp4 file in a folder that exists")
         self._path, self._cameras = path, cameras
         self._spool = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115 (closed on exit)
         self._spooling = threading.Lock()

@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings) -> None:
     """Runs until SIGTERM or SIGINT. Whatever can be refused cheaply is refused before Ray starts."""
     configure_logging(settings.log_level)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stop during the start unwinds like any other
     tls = Tls.checked(settings.tls_cert, settings.tls_key, settings.tls_client_ca)
     for flag in ("listen", "console", "metrics"):
         if address := getattr(settings, flag):
@@ -54,9 +53,12 @@ def serve(settings: Settings) -> None:
 
         from visavis_actors.runtime import Runtime
 
+        # Stopped halfway through its start, Ray leaves processes behind. So SIGTERM waits until it is up.
+        stop = asyncio.Event()
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
         runtime = Runtime.start(world, model_files, settings.ray_address, settings.max_cameras)
         parts.enter_context(closing(runtime))
-        asyncio.run(_answer(Service(runtime, storage, world, policy, cameras), settings, tls, summary))
+        asyncio.run(_answer(Service(runtime, storage, world, policy, cameras), settings, tls, summary, stop))
     log.info("stopped")
 
 
@@ -68,8 +70,7 @@ def _settled_world(settings: Settings, storage: Storage) -> World:
     return offered if settled == record else World.from_bytes(settled.data)
 
 
-async def _answer(service: Service, settings: Settings, tls: Tls | None, summary: str) -> None:
-    stop = asyncio.Event()
+async def _answer(service: Service, settings: Settings, tls: Tls | None, summary: str, stop: asyncio.Event) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     scheme = "https" if tls else "http"
