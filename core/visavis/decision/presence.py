@@ -22,6 +22,10 @@ class Presence:
         """Call before the evidence takes the frames of `time`, which are from the cameras in `heard`."""
         events = []
         for name, view in self._evidence.views.items():
+            if name in self._evidence.moment.photos:
+                if time > view.seen_at + SILENCE_S:
+                    view.track = None  # a photo is never lost, but soon says nothing of who is there
+                continue
             deadline = view.seen_at + SILENCE_S if view.latest else _START_S
             # A live camera that is heard from now was only waiting for its turn.
             if time > deadline and name not in self._lost and not (view.camera.live and name in heard):

@@ -46,11 +46,11 @@ def _standardised(patches: Floats) -> Floats:
 
 def _lowest(values: Floats) -> Floats:
     """The index of the least value, placed between the grid's points by a parabola along each axis."""
-    index = np.unravel_index(values.argmin(), values.shape)
+    index = [int(at) for at in np.unravel_index(values.argmin(), values.shape)]
     place = np.array(index, float)
     for axis, at in enumerate(index):
         if 0 < at < values.shape[axis] - 1:
-            before, least, after = values[(*index[:axis], slice(at - 1, at + 2), *index[axis + 1 :])]
+            before, least, after = np.moveaxis(values, axis, -1)[(*index[:axis], *index[axis + 1 :])][at - 1 : at + 2]
             place[axis] += (before - after) / (2 * (before + after - 2 * least) + 1e-9)
     return place
 

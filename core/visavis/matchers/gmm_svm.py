@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+import cv2
 import numpy as np
 
 from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
 from visavis.matchers.blends import blends, require_people
 from visavis.matchers.gmm import Eigenfaces, WorldGmm
-from visavis.matchers.kernel import gaussian
+from visavis.matchers.kernel import gaussian, squared_distances
 from visavis.matchers.projections import sum_by
 from visavis.matchers.stored import rounded
 
@@ -68,14 +69,18 @@ class GmmSvmMatcher:
         return normalised(self.world.adapt(np.resize(totals, (self.client_models, totals.shape[1]))))
 
     def enrol(self, descriptions: Floats) -> Floats:
-        from sklearn.svm import SVC
-
+        """Trained by OpenCV's port of libSVM: scikit-learn would add 100 MB and a second's pause to a serving actor."""
         clients = self._client_models(descriptions)
         models = np.vstack([clients, self.bank])
-        svm = SVC(C=_PENALTY, kernel="precomputed").fit(gaussian(models, models), np.arange(len(models)) < len(clients))
-        coefficients = np.zeros(len(models))
-        coefficients[svm.support_] = svm.dual_coef_[0]
-        return np.concatenate([svm.intercept_, coefficients, clients.ravel()], dtype=np.float32)
+        svm = cv2.ml.SVM.create()
+        svm.setC(_PENALTY)
+        svm.setGamma(1.0)
+        svm.setTermCriteria((cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 100_000, 1e-3))
+        svm.train(models, cv2.ml.ROW_SAMPLE, (np.arange(len(models)) >= len(clients)).astype(np.int32))
+        offset, alphas, order = svm.getDecisionFunction(0)  # positive for class 0, the client
+        supports = squared_distances(svm.getSupportVectors()[order.ravel()], models).argmin(axis=1)
+        coefficients = np.bincount(supports, alphas.ravel(), len(models))
+        return np.concatenate([[-offset], coefficients, clients.ravel()], dtype=np.float32)
 
     def compare(self, references: Floats, probes: Floats) -> Floats:
         """Equation 7 with the kernel of equation 8."""
