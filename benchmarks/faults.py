@@ -38,7 +38,7 @@ class Report:
     impostors_accepted: int = 0
     genuine_refused: int = 0
     hangs: int = 0
-    survivors: int = 0  # processes that outlived their server
+    survivors: list = field(default_factory=list)  # processes that outlived their server
     longest_call_s: float = 0.0
 
 
@@ -166,7 +166,7 @@ class Run:
         family = self._family() if self._server.process.poll() is None else []
         end()
         for process in survivors(family):
-            self.report.survivors += 1
+            self.report.survivors.append(process.name())
             process.kill()
 
 

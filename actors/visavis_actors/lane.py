@@ -122,7 +122,8 @@ class Lane:
     def _round(self, due: list[Stream], due_at: float) -> None:
         if not due:
             return
-        deadline = time.monotonic() + _READY_S
+        # Time spent behind a round that hit a frozen actor counts, so that no stream waits twice.
+        deadline = max(max(stream.opened_at, stream.turn_at) for stream in due) + _READY_S
         for member in self._members.values():
             member.ready.wait(deadline - time.monotonic())
         turns = self._take_turns(due)

@@ -13,8 +13,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from visavis.errors import UnavailableError
 
 NAMESPACE = "visavis"
@@ -61,9 +59,15 @@ _EMBEDDED_SETTINGS = {
     "RAY_local_fs_monitor_interval_ms": "10000",
     "RAY_object_manager_timer_freq_ms": "5000",
 }
-# Ray's agents outlive a killed server by a minute, trying to report it. This shell's input ends however we die. It
-# then kills those of the given processes that still have their logs open in Ray's folder, and removes the folder.
-_SWEEP = 'read -r _; for pid; do ls -l /proc/$pid/fd 2>&1 | grep -qF "$0" && kill -9 $pid; done; rm -rf "$0"'
+# Ray's agents, and workers that were starting, outlive a killed server by a minute. This shell's input ends however
+# we die. It then kills whatever still writes a log in this Ray's own folder, and removes the folder.
+_SWEEP = """
+read -r _
+for pid in $(find /proc/[0-9]*/fd -lname "$0/*" -perm -u+w 2>/dev/null | cut -d/ -f3 | uniq); do
+    [ $pid = $PPID ] || kill -9 $pid 2>/dev/null
+done
+rm -rf "$0"
+"""
 _MAX_TEMP_PATH = 20  # Ray puts Unix sockets under it, whose paths are limited to about 100 bytes
 
 
@@ -126,14 +130,10 @@ def _embedded_node(folder: str) -> Iterator[str]:
         include_log_monitor=False,  # type: ignore[arg-type]
         include_dashboard=False,
     )
-    node = BareNode(parameters, head=True, shutdown_at_exit=False, spawn_reaper=True, ray_init_cluster=True)
-    sweeper = None
-    try:
-        raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
-        sweep = ["/bin/sh", "-c", _SWEEP, folder, *(str(agent.pid) for agent in raylet.children())]
-        sweeper = subprocess.Popen(sweep, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
-        yield node.gcs_address
-    finally:
-        node.kill_all_processes(check_alive=False, allow_graceful=True)
-        if sweeper:
-            sweeper.communicate()
+    sweep = ["/bin/sh", "-c", _SWEEP, folder]
+    with subprocess.Popen(sweep, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True):
+        node = BareNode(parameters, head=True, shutdown_at_exit=False, spawn_reaper=True, ray_init_cluster=True)
+        try:
+            yield node.gcs_address
+        finally:
+            node.kill_all_processes(check_alive=False, allow_graceful=True)

@@ -7,4 +7,4 @@ def test_kills_and_freezes_under_load_lose_nothing_and_admit_nobody(models, tmp_
     report = faults.run(plan, models, tmp_path)
     assert report.acknowledged and report.answers["impostor reject"]
     assert (report.lost, report.impostors_accepted, report.genuine_refused) == ([], 0, 0)
-    assert (report.hangs, report.survivors) == (0, 0)
+    assert (report.hangs, report.survivors) == (0, [])
