@@ -21,7 +21,9 @@ _HELD_FRAMES = 192
 _LIVE_FRAMES = 12  # a live enrolment ends once it has this many
 _INTERVALS_S = {"live": 0.19, "start": 0.09, "rest": 0.5}
 _START_FRAMES = 100
-_CLASSICAL_DOUBT = 0.6
+# A second person is this unlike the first (as a share of the link), in three frames or this share of the first's.
+# The classical matchers often fail to link two photos of one person; such a photo is only left out.
+_SECOND_PERSON = {"standard": (1.0, 0.1), "classical": (0.5, 0.5)}
 _WITNESS_WEIGHT = 0.5  # poorer frames can resemble nobody, and are dropped rather than taken for a second person
 
 
@@ -103,11 +105,11 @@ class Enrolment:
         people = [(identity, [self._faces[index] for index in members]) for identity, members in found]
         (person, main), *others = sorted(people, key=lambda each: -sum(face.weight for face in each[1]))
         sure = min(_WITNESS_WEIGHT, max(face.weight for face in main) / 2)
-        # The classical matchers often fail to link two photos of one person. Such a photo is only left out.
-        apart = self._world.links.same_person * (1 if self._world.embedder else _CLASSICAL_DOUBT)
+        likeness, least_share = _SECOND_PERSON[self._world.profile]
+        apart = likeness * self._world.links.same_person
         for identity, other in others:
             witnesses = sum(face.weight >= sure for face in other)
-            if identity @ person < apart and (witnesses >= 3 or (witnesses and 10 * len(other) >= len(main))):
+            if identity @ person < apart and (witnesses >= 3 or (witnesses and len(other) >= least_share * len(main))):
                 raise EnrolmentError("the material shows more than one person; enrol from pictures of one person alone")
         return main
 

@@ -23,6 +23,7 @@ _COVER = 0.8  # how much of the box an eigenface covers: the rest is hair and ba
 _REACH = 2  # how far the search moves, in eigenface pixels and in steps of size
 _ZOOM = 0.05  # the step between sizes
 _SEARCHES = 2  # the second starts from the first, so that the result hardly depends on the cascade's box
+_RELUCTANCE = np.array([0.04, 0.007, 0.007])  # to zoom and to shift: unchecked, the search wanders on a turned head
 _DROP = 0.06j  # from the centre of the box to that of an eigenface, in box sides
 _EIGENFACES = 12
 
@@ -85,10 +86,13 @@ class FaceSpace:
 
     def search(self, grey: Pixels, face: Detection) -> Detection:
         """The box near `face`, over places and sizes, that lies nearest to face space."""
+        steps, moved = np.indices(3 * (2 * _REACH + 1,)).transpose(1, 2, 3, 0) - _REACH, np.zeros(3)
         for _ in range(_SEARCHES):
             patches = np.stack([_patch(grey, face, 1 + step * _ZOOM, _REACH) for step in range(-_REACH, _REACH + 1)])
             windows = sliding_window_view(patches, (_PATCH, _PATCH), axis=(1, 2))
-            zoom, down, across = _lowest(self.distances(_standardised(windows)).reshape(windows.shape[:3])) - _REACH
+            distances = self.distances(_standardised(windows)).reshape(windows.shape[:3])
+            zoom, down, across = move = _lowest(distances + np.square(steps + moved) @ _RELUCTANCE) - _REACH
+            moved += move
             side = float(1 + zoom * _ZOOM) * face.height
             step = complex(across, down) * _COVER * side / _PATCH
             face = _face(face.centre + _DROP * (face.height - side) + step, side)

@@ -26,7 +26,7 @@ MIN_PEOPLE = 12
 _SAMPLES_A_PERSON = 20
 _LINK_FACES = 2000
 # The share of strangers who may pass for the same person: along a track, across cameras, and by appearance alone.
-_LINK_RATES = {"standard": (3e-4, 3e-3, 5e-3), "classical": (1e-2, 2e-2, 1e-2)}
+_LINK_RATES = {"standard": (3e-4, 3e-3, 5e-3), "classical": (1e-2, 1e-1, 1e-2)}
 
 
 def train_world(

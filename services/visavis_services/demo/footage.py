@@ -89,7 +89,7 @@ def write_clip(path: Path, frames: Iterable[Pixels], fps: int = 30) -> Path:
         stream = container.add_stream("libx264", fps, {"preset": "veryfast", "bf": "0", "g": str(2 * fps)})
         for pixels in frames:
             if not stream.codec_context.is_open:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.height, stream.width = (side & ~1 for side in pixels.shape[:2])  # H.264 wants them even
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")))
         container.mux(stream.encode())
     return path
