@@ -78,7 +78,8 @@ class GmmSvmMatcher:
         svm.setTermCriteria((cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 100_000, 1e-3))
         svm.train(models, cv2.ml.ROW_SAMPLE, (np.arange(len(models)) >= len(clients)).astype(np.int32))
         offset, alphas, order = svm.getDecisionFunction(0)  # positive for class 0, the client
-        supports = squared_distances(svm.getSupportVectors()[order.ravel()], models).argmin(axis=1)
+        vectors = np.asarray(svm.getSupportVectors(), np.float32)[order.ravel().astype(int)]
+        supports = squared_distances(vectors, models).argmin(axis=1)
         coefficients = np.bincount(supports, alphas.ravel(), len(models))
         return np.concatenate([[-offset], coefficients, clients.ravel()], dtype=np.float32)
 
