@@ -1,5 +1,6 @@
 """The actor around a stage: its lifecycle, and no formula."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -40,6 +41,8 @@ class StageActor:
             self._stage = pickle.loads(builder)()
             gc.collect()
             gc.freeze()
+            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would keep what loading a network freed
+                trim(0)
 
     def process(self, batch: bytes) -> bytes:
         """Each request's answer or error, the CPU seconds that each took, and what was logged since the last batch."""

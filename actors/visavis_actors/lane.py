@@ -25,7 +25,8 @@ _READY_S = 4.0
 _BATCH_BYTES = 32 << 20
 _RECORDINGS_A_ROUND = 16
 _OVERHEAD = 1.2  # gRPC, Ray and this thread, beside the stages' own time
-_MAX_LAG_S = 0.45  # two such rounds in a row, and a result would be a second old
+_MAX_LAG_S = 0.6  # any later, and results would soon be a second old
+_LATE_ROUNDS = 3
 _SHED_FROM_COST = 0.5  # below it, lag is somebody else's doing and shedding would not help
 
 logger = logging.getLogger(__name__)
@@ -63,7 +64,8 @@ class RemoteStages:
 class Lane:
     """Carries live streams or recordings, never both: a recording would use all the time it is given."""
 
-    def __init__(self, members: "dict[str, Member]", name: str) -> None:
+    def __init__(self, members: "dict[str, Member]", name: str, phase_s: float = 0.0) -> None:
+        self.phase_s = phase_s  # on the grid of turns, so that lanes that share actors do not all call at once
         self._members = members
         self.lock = threading.Condition(threading.Lock())
         self.streams: list[Stream] = []
@@ -157,7 +159,7 @@ class Lane:
         metrics.QUEUE_AGE.observe(lag_s)
         self._late_rounds = self._late_rounds + 1 if lag_s > _MAX_LAG_S else 0
         running = [stream for stream in self.streams if not stream.closed]
-        if self._late_rounds >= 2 and len(running) > 1 and self.cost > _SHED_FROM_COST:
+        if self._late_rounds >= _LATE_ROUNDS and len(running) > 1 and self.cost > _SHED_FROM_COST:
             newest = running[-math.ceil(len(running) / 8) :]
             metrics.REFUSED.inc(len(newest))
             self._end(newest, OverloadedError("the server is at capacity; try again later, or add cores", 5.0))

@@ -15,14 +15,14 @@ from visavis.world import World
 from visavis_actors import metrics
 from visavis_actors.lane import Lane
 from visavis_actors.private_ray import connected
-from visavis_actors.stream import Stream
+from visavis_actors.stream import TICK_S, Stream
 
 if TYPE_CHECKING:
     from visavis_actors.pools import Pools
 
 _START_S = 120.0
 _USABLE_SHARE = 0.75  # of a core: the rest is for new streams, which are analysed faster
-_CAMERA_COST = 0.05  # in cores, until some have been measured
+_CAMERA_COST = 0.045  # in cores, until some have been measured
 _LANE_COST = 0.6  # a lane fills to this before the next is used, since fuller batches are cheaper
 _RECORDINGS_A_CORE = 64
 
@@ -88,7 +88,7 @@ class Runtime:
         cost = self._expected_cost(len(job.cameras)) if live else 0.0
         self._admit(len(job.cameras), live, cost)
         lane = self._live_lane(cost) if live else self._recorded_lane()
-        stream = Stream(job, lane.lock, cost)
+        stream = Stream(job, lane.lock, cost, lane.phase_s)
         lane.add(stream)
         return stream
 
@@ -139,7 +139,7 @@ class Runtime:
     def _grow(self) -> None:
         index = len(self._live)
         members = self._pools.lane(index)
-        self._live.append(Lane(members, f"live-{index}"))
+        self._live.append(Lane(members, f"live-{index}", index % 2 * TICK_S / 2))
         self._recorded.append(Lane(members, f"recorded-{index}"))
 
     def _grow_if(self, crowded: bool) -> None:

@@ -16,7 +16,7 @@ from visavis.pipeline.jobs import EnrolJob, Job, Update, VerifyJob
 from visavis.pipeline.rounds import Turn, Work
 from visavis_actors.inbox import Inbox
 
-TICK_S = 0.2
+TICK_S = 0.25
 """Settled live streams take their turns on this grid, so that they share batches."""
 
 _QUICK_S = 0.025
@@ -27,13 +27,13 @@ _COST_WINDOW_S = 5.0
 
 
 class Stream:
-    def __init__(self, job: Job, lane_lock: threading.Condition, expected_cost: float) -> None:
+    def __init__(self, job: Job, lane_lock: threading.Condition, expected_cost: float, phase_s: float) -> None:
         self.work = Work.of(job)
         self.live = any(camera.live for camera in job.cameras)
         self.opened_at = self._heard_at = time.monotonic()
         self.cost = expected_cost  # in cores
         self.closed = False
-        self._lock = lane_lock
+        self._lock, self._phase_s = lane_lock, phase_s
         self._inbox = Inbox(job.cameras, self.opened_at, enrolling=isinstance(job, EnrolJob))
         self._named = any(camera.named for camera in job.cameras)
         self._watching = self.live and isinstance(job, VerifyJob) and job.watch
@@ -118,7 +118,7 @@ class Stream:
         if self._interval_s < TICK_S / 4 and (self._named or self._inbox.has_live):
             return max(self.turn_at + _QUICK_S, self._heard_at if not self._named else self._began)
         grid = TICK_S if self._interval_s >= STEADY_S else TICK_S / 2
-        return (max(self.turn_at, self._began) // grid + 1) * grid
+        return ((max(self.turn_at, self._began) - self._phase_s) // grid + 1) * grid + self._phase_s
 
     def take_turn(self, now: float) -> Turn:
         assert self._began is not None

@@ -1,6 +1,7 @@
 """Loading ONNX files so that they run, on one thread, without telemetry."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library loads
 
 import onnxruntime
 
+_KEPT_VALUES = 3 << 20  # a larger picture's working memory is given back, or one photo would hold it for good
+
 
 class Network:
     """A network with one picture as input."""
@@ -23,16 +26,19 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        options.enable_cpu_mem_arena = not any_size  # or one large photo would hold its memory for good
         try:
             model = with_float_weights(path)
             _rewrite_prelu(model.graph)
             if any_size:
                 _free_sizes(model.graph)
-            self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+            with tempfile.TemporaryDirectory() as folder:  # a session made from bytes keeps them for good
+                onnx.save(model, ready := Path(folder) / "ready.onnx")
+                self._session = onnxruntime.InferenceSession(ready, options, ["CPUExecutionProvider"])
         except Exception as error:  # protobuf and ONNX Runtime share no base class
             cause = " ".join(str(error).split())
             raise BadInputError(f"{path} cannot be loaded as an ONNX model ({cause}); get the file again") from error
+        self._giving_back = onnxruntime.RunOptions()
+        self._giving_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         self._input = self._session.get_inputs()[0].name
         self.outputs = [output.name for output in self._session.get_outputs()]
         self.scales_input = any(node.op_type in ("Sub", "Mul", "Div") for node in model.graph.node[:2])
@@ -40,7 +46,8 @@ class Network:
     def __call__(self, picture: Any) -> list[Floats]:
         """The outputs for one (height, width, 3) picture."""
         planes = np.ascontiguousarray(picture.transpose(2, 0, 1)[None], np.float32)
-        outputs: list[Floats] = self._session.run(None, {self._input: planes})
+        options = self._giving_back if picture.size > _KEPT_VALUES else None
+        outputs: list[Floats] = self._session.run(self.outputs, {self._input: planes}, options)
         return outputs
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from visavis.arrays import Floats, unit
 from visavis.decision.evidence import Evidence
 from visavis.decision.grouping import group
-from visavis.decision.observations import Attention, Descriptions, Moment, first_attention
+from visavis.decision.observations import STEADY_S, Attention, Descriptions, Moment, first_attention
 from visavis.decision.results import Hint, Progress, Reason
 from visavis.decision.verification import WAIT_S
 from visavis.errors import EnrolmentError
@@ -19,7 +19,7 @@ from visavis.world import World
 _TEMPLATE_FRAMES = 24
 _HELD_FRAMES = 192
 _LIVE_FRAMES = 12  # a live enrolment ends once it has this many
-_INTERVALS_S = {"live": 0.19, "start": 0.09, "rest": 0.5}
+_INTERVALS_S = {"live": STEADY_S, "start": 0.09, "rest": 0.5}
 _START_FRAMES = 100
 # A second person is this unlike the first (as a share of the link), in three frames or this share of the first's.
 # The classical matchers often fail to link two photos of one person; such a photo is only left out.

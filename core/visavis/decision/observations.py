@@ -11,7 +11,7 @@ Descriptions = dict[str, Floats]
 """By matcher."""
 
 QUICK_S = 0.03
-STEADY_S = 0.19
+STEADY_S = 0.23
 
 
 @dataclass(frozen=True, slots=True, eq=False)
