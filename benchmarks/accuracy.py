@@ -77,6 +77,20 @@ def nuaa(data: Path, models: Path | None, profile: str) -> None:
         print(f"NUAA, {label}: {error} of {tally.total()} {'called a spoof' if is_live else 'accepted'}; {dict(tally)}")
 
 
+def strangers(data: Path, models: Path | None, profile: str) -> None:
+    """NUAA's live sequences against each other: nine people at one webcam, and a set that no world was trained on."""
+    engine = Engine.load(profile, models=models, liveness=False)
+    sequences = {name: _read(frames[:60:3]) for (live, name), frames in face_sets.nuaa_sequences(data).items() if live}
+    templates = [engine.enroll(frames[:8]) for frames in sequences.values()]
+    accepted = np.array([engine.score(templates, frames[8:])[1] for frames in sequences.values()]) == Outcome.ACCEPT
+    people = np.array([name[:4] for name in sequences])
+    same = people[:, None] == people
+    print(
+        f"NUAA at {engine.policy.fmr:g}: false matches {accepted[~same].sum()} of {(~same).sum()}, "
+        f"misses {(~accepted[same]).sum()} of {same.sum()}"
+    )
+
+
 def _to_and_fro(frames: list[Pixels], count: int) -> Iterator[Pixels]:
     cycle = [*frames, *frames[-2:0:-1]]
     return (cycle[index % len(cycle)] for index in range(count))
@@ -131,7 +145,13 @@ def vigil(data: Path, models: Path | None, profile: str) -> None:
         print(f"ten minutes of {label}: {dict(Counter(u.kind.value for u in updates if isinstance(u, Event)))}")
 
 
-PARTS: dict[str, Callable[[Path, Path | None, str], None]] = {"lfw": lfw, "nuaa": nuaa, "swaps": swaps, "vigil": vigil}
+PARTS: dict[str, Callable[[Path, Path | None, str], None]] = {
+    "lfw": lfw,
+    "nuaa": nuaa,
+    "strangers": strangers,
+    "swaps": swaps,
+    "vigil": vigil,
+}
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ from benchmarks import face_sets
 from visavis.datasets import Sample
 
 SHIPPED = Path(visavis.__file__).parent / "worlds"
-PROFILES = ("standard", "classical")
+# The classical matchers take a shared room and camera for a shared face, so their rate travels badly.
+PROFILES = {"standard": (), "classical": ("--margin", 500, "--strictest-fmr", 0.1)}
 
 
 def visavis_command(*arguments: object) -> None:
@@ -30,7 +31,7 @@ def training_samples(data: Path, work: Path) -> list[Sample]:
 def train(samples: list[Sample], profile: str, models: Path | None, work: Path, output: Path) -> None:
     manifest = face_sets.write_manifest(work / "training.csv", samples)
     folder = ["--models", models] if models else []
-    visavis_command("train", manifest, "--profile", profile, "--output", output, *folder)
+    visavis_command("train", manifest, "--profile", profile, *PROFILES[profile], "--output", output, *folder)
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

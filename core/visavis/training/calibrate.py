@@ -19,15 +19,22 @@ from visavis.progress import Track, silently
 from visavis.training.trials import Probe, run_trials
 from visavis.world import World
 
-MARGIN = 5.0
-"""Thresholds aim this many times below the rate asked for: half is for restarts, the rest for a site unlike any set."""
-
 _LOOSEST_FMR = 0.2
-_STRICTEST_CLASSICAL_FMR = 1e-3  # the strictest that has held on a set left out of training
 _TAIL_START = 0.02
 _TAIL_PAIRS = 1000  # a set with fewer pairs of people cannot show its own tail
 _RATES = np.geomspace(_LOOSEST_FMR, 1e-8, 40)
 _MIN_GENUINE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    """What a calibration allows for sites that are unlike its data."""
+
+    margin: float = 5.0  # thresholds aim this many times below the rate; a factor of two goes to restarts
+    strictest_fmr: float = 0.0  # no stricter rate is offered, whatever the trials support
+
+
+USUAL_CAUTION = Caution()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +46,19 @@ class _Outcomes:
     pairs: int  # of distinct people
 
 
-def calibrate(world: World, files: ModelFiles, samples: Sequence[Sample], track: Track = silently) -> World:
+def calibrate(
+    world: World,
+    files: ModelFiles,
+    samples: Sequence[Sample],
+    track: Track = silently,
+    caution: Caution = USUAL_CAUTION,
+) -> World:
     """`world` with new fusion and thresholds. Its id, and so every template, stays valid."""
     engine = Engine(world, files, Policy(_LOOSEST_FMR, liveness=False))
-    return calibrated(world, list(run_trials(engine, samples, track)))
+    return calibrated(world, list(run_trials(engine, samples, track)), caution)
 
 
-def calibrated(world: World, probes: Sequence[Probe]) -> World:
+def calibrated(world: World, probes: Sequence[Probe], caution: Caution = USUAL_CAUTION) -> World:
     sets: dict[str, list[Probe]] = {}
     for probe in probes:
         sets.setdefault(probe.set, []).append(probe)
@@ -60,8 +73,10 @@ def calibrated(world: World, probes: Sequence[Probe]) -> World:
     outcomes = {name: _outcomes(own, fusion) for name, own in sets.items()}
     largest = max(each.pairs for each in outcomes.values())
     scale = max(_tail_scale(each.impostor) for each in outcomes.values() if each.pairs >= min(_TAIL_PAIRS, largest))
-    thresholds = np.max([_thresholds(each.impostor, scale) for each in outcomes.values()], axis=0)
-    strictest = max(_supported_rate(pairs), 0 if world.embedder else _STRICTEST_CLASSICAL_FMR)
+    thresholds = np.max(
+        [_thresholds(each.impostor, scale, _RATES / caution.margin) for each in outcomes.values()], axis=0
+    )
+    strictest = max(_supported_rate(pairs), caution.strictest_fmr)
     world = replace(world, calibration=Calibration(fusion, _RATES, thresholds, strictest, scale))
     threshold = world.calibration.threshold(world.usual_fmr)
     counts = {
@@ -109,9 +124,8 @@ def _tail_scale(impostor: Floats) -> float:
     return max(float(far - start) / math.log(20), 1e-3)
 
 
-def _thresholds(impostor: Floats, scale: float) -> Floats:
-    """For each of the rates: the set's own quantile down to the start of the tail, and the tail's from there."""
-    aims = _RATES / MARGIN
+def _thresholds(impostor: Floats, scale: float, aims: Floats) -> Floats:
+    """For each rate aimed at: the set's own quantile down to the start of the tail, and the tail's from there."""
     start = np.maximum(aims, _TAIL_START)
     thresholds: Floats = np.quantile(impostor, 1 - start) + scale * np.log(start / aims)
     return thresholds

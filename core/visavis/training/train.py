@@ -17,7 +17,7 @@ from visavis.matchers.subspace import SubspaceMatcher
 from visavis.matchers.tempered import TemperedMatcher
 from visavis.models import SFACE, YUNET, Model, ModelFiles, file_hash, model_file
 from visavis.progress import Track, silently
-from visavis.training.calibrate import calibrate
+from visavis.training.calibrate import USUAL_CAUTION, Caution, calibrate
 from visavis.training.harvest import Harvest, fit_face_space, harvest, set_of
 from visavis.training.trials import by_person
 from visavis.world import EMBEDDING, World, appearance, identity
@@ -38,6 +38,7 @@ def train_world(
     family: str = "fda",
     gaussians: int = 2,
     seed: int = 0,
+    caution: Caution = USUAL_CAUTION,
     track: Track = silently,
 ) -> World:
     """Half of each set's people train the matchers. The others, unseen by them, train fusion and thresholds."""
@@ -64,7 +65,7 @@ def train_world(
     model = Model(files.embedder.name, file_hash(files.embedder)) if files.embedder else None
     card = {"training": {"people": len(np.unique(faces.people)), "faces": len(faces.faces)}}
     world = World(matchers, model, face_space, links, Calibration.refusing(len(matchers)), card)
-    return calibrate(world, files, held_out, track)
+    return calibrate(world, files, held_out, track, caution)
 
 
 def split_people(samples: Sequence[Sample], rng: np.random.Generator) -> tuple[list[Sample], list[Sample]]:

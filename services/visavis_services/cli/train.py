@@ -16,6 +16,13 @@ from visavis_services.cli.worlds import output, save_world
 @options.option("--family", type=click.Choice(["pca", "ica", "fda"]), default="fda", help="The subspace matchers.")
 @options.option("--gaussians", type=click.IntRange(1, 16), default=2, help="Gaussians in the world GMM.")
 @options.option("--seed", type=click.IntRange(0), default=0, help="Decides which people are held out.")
+@options.option(
+    "--margin",
+    type=click.FloatRange(2),
+    default=5,
+    help="Aim this many times below the false match rate.  [default: 5]",
+)
+@options.option("--strictest-fmr", type=click.FloatRange(0, 0.2), default=0, help="Offer no stricter rate than this.")
 def command(
     dataset: Path,
     output: Path,
@@ -25,6 +32,8 @@ def command(
     family: str,
     gaussians: int,
     seed: int,
+    margin: float,
+    strictest_fmr: float,
 ) -> None:
     """Train a world on DATASET: a folder with a folder for each person, or a manifest.
 
@@ -36,6 +45,7 @@ def command(
       visavis train people.csv --embedder models/arcface.onnx --models models --output arcface.world
     """
     from visavis.datasets import read_dataset
+    from visavis.training.calibrate import Caution
     from visavis.training.train import train_world
 
     world = train_world(
@@ -46,6 +56,7 @@ def command(
         family=family,
         gaussians=gaussians,
         seed=seed,
+        caution=Caution(margin, strictest_fmr),
         track=progress_bar,
     )
     save_world(world, output)

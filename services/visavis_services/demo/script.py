@@ -11,7 +11,8 @@ _PEOPLE = range(1, 11)
 _STRANGERS = (11, 12)
 _ENROLMENT_PHOTOS = 7
 _SIZE = (320, 240)
-_FRAMES = 18
+_CAMERAS = 3
+_FRAMES = 24
 _TALKER = "carphone"
 
 
@@ -34,14 +35,16 @@ class Script:
 
 
 def write_script(folder: Path) -> Script:
-    """Each ORL person is enrolled from seven photos, and seen by three cameras composed from the other three."""
+    """Each ORL person is enrolled from seven photos. Three cameras then see them go through the other three."""
     enrolments: dict[str, list[Pixels] | Path] = {}
     cameras = {}
     for person in (*_PEOPLE, *_STRANGERS):
         name, photos = f"orl-{person}", orl_photos(person)
         cameras[name] = tuple(
-            write_clip(folder / f"{name}-{view}.mp4", footage([photo], _FRAMES, size=_SIZE, seed=view))
-            for view, photo in enumerate(photos[_ENROLMENT_PHOTOS:])
+            write_clip(
+                folder / f"{name}-{view}.mp4", footage(photos[_ENROLMENT_PHOTOS:], _FRAMES, size=_SIZE, seed=view)
+            )
+            for view in range(_CAMERAS)
         )
         if person in _PEOPLE:
             enrolments[name] = footage(photos[:_ENROLMENT_PHOTOS], _ENROLMENT_PHOTOS, size=_SIZE)
