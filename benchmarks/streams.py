@@ -53,6 +53,8 @@ class Bench:
             time.sleep(_SETTLE_S)
             cost = 1000 * cores_used(self.server, self.seconds) / cameras
             more = (memory_mb(self.server) - before) / cameras
+        if refused := [watcher.error for watcher in watchers if watcher.error]:
+            raise refused[0]
         print(f"{label}, {cameras} cameras: {cost:.1f} ms a camera-second, {more:.1f} MB a camera; {_told(watchers)}")
         return cost
 

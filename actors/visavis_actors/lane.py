@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 _READY_S = 4.0
 _BATCH_BYTES = 32 << 20
 _RECORDINGS_A_ROUND = 16
-_OVERHEAD = 1.2  # gRPC, Ray and this thread, beside the stages' own time
 _MAX_LAG_S = 0.6  # any later, and results would soon be a second old
 _LATE_ROUNDS = 3
 _SHED_FROM_COST = 0.5  # below it, lag is somebody else's doing and shedding would not help
@@ -82,6 +81,11 @@ class Lane:
     def cost(self) -> float:
         return sum(stream.cost for stream in self.streams if not stream.closed)
 
+    @property
+    def wary_cost(self) -> float:
+        """Streams that are not measured yet count double: a stream cannot change lanes if it proves costly."""
+        return sum(stream.cost * (1 if stream.measured else 2) for stream in self.streams if not stream.closed)
+
     def add(self, stream: Stream) -> None:
         with self.lock:
             self.streams = [*self.streams, stream]
@@ -136,7 +140,7 @@ class Lane:
         deliveries: list[Delivery] = []
         for stream in turns:
             work = stream.work
-            stream.end_turn(now, _OVERHEAD * (stages.cpu_s[work.id] + stages.cpu_s[None] * len(work.cameras) / cameras))
+            stream.end_turn(now, stages.cpu_s[work.id], stages.cpu_s[None] * len(work.cameras) / cameras)
             stream.closed |= work.done
             deliveries.append((stream, work.updates, work.error or (StopAsyncIteration() if work.done else None)))
         _deliver(deliveries)

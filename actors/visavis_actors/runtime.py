@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 
 _START_S = 120.0
 _USABLE_SHARE = 0.75  # of a core: the rest is for new streams, which are analysed faster
-_CAMERA_COST = 0.045  # in cores, until some have been measured
-_LANE_COST = 0.6  # a lane fills to this before the next is used, since fuller batches are cheaper
+_CAMERA_COST = 0.06  # in cores, until some have been measured
 _RECORDINGS_A_CORE = 64
 
 
@@ -120,7 +119,7 @@ class Runtime:
 
     def _expected_cost(self, cameras: int) -> float:
         """What the running cameras cost, with the default as one more of them so that one odd stream cannot set it."""
-        costs = [stream.cost / len(stream.work.cameras) for stream in self._streams() if stream.live]
+        costs = [stream.cost / len(stream.work.cameras) for stream in self._streams() if stream.measured]
         return cameras * statistics.median_low([_CAMERA_COST, *costs])
 
     def _admit(self, cameras: int, live: bool, cost: float) -> None:
@@ -148,11 +147,11 @@ class Runtime:
             self._grow()
 
     def _live_lane(self, cost: float) -> Lane:
-        self._grow_if(all(lane.cost + cost > _LANE_COST / 2 for lane in self._live))
-        lanes = [lane for lane in self._live if lane.is_ready and lane.cost + cost <= _USABLE_SHARE]
-        lanes = lanes or [lane for lane in self._live if lane.is_ready or not self._shared] or self._live
-        roomy = [lane for lane in lanes if lane.cost + cost <= _LANE_COST]
-        return roomy[0] if roomy else min(lanes, key=lambda lane: lane.cost)
+        self._grow_if(all(lane.wary_cost + cost > _USABLE_SHARE / 2 for lane in self._live))
+        # A lane fills before the next is used, since fuller batches are cheaper.
+        roomy = (lane for lane in self._live if lane.is_ready and lane.wary_cost + cost <= _USABLE_SHARE)
+        usable = [lane for lane in self._live if lane.is_ready or not self._shared] or self._live
+        return next(roomy, min(usable, key=lambda lane: lane.cost + (not lane.is_ready) * _USABLE_SHARE / 2))
 
     def _recorded_lane(self) -> Lane:
         self._grow_if(all(lane.streams for lane in self._recorded))

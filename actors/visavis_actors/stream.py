@@ -22,7 +22,9 @@ TICK_S = 0.25
 _QUICK_S = 0.025
 _LOW_BACKLOG = 4
 _UNREAD_UPDATES = 1000
-_YOUNG_S = 1.5  # a stream's first moments cost more than the rest, and say nothing of it
+_OVERHEAD = 1.4  # gRPC, Ray and the lane's thread, beside the stages' own time
+_ANALYSIS_COST = 0.015  # of a settled camera, in cores
+_MEASURABLE_S, _YOUNG_S = 0.4, 2.0
 _COST_WINDOW_S = 5.0
 
 
@@ -32,6 +34,7 @@ class Stream:
         self.live = any(camera.live for camera in job.cameras)
         self.opened_at = self._heard_at = time.monotonic()
         self.cost = expected_cost  # in cores
+        self.measured = False
         self.closed = False
         self._lock, self._phase_s = lane_lock, phase_s
         self._inbox = Inbox(job.cameras, self.opened_at, enrolling=isinstance(job, EnrolJob))
@@ -40,7 +43,8 @@ class Stream:
         self._began = self.opened_at if self._named else None
         self.turn_at = -math.inf
         self._interval_s = 0.0
-        self._charged_at = self.opened_at + _YOUNG_S
+        self._charged_at = self.opened_at
+        self._young_decoding_s = 0.0
 
         self.loop = asyncio.get_running_loop()
         self._updates: deque[Update] = deque()
@@ -126,13 +130,22 @@ class Stream:
         items, gaps = self._inbox.take(recorded=self.work.backlog < _LOW_BACKLOG)
         return Turn(self.work, items, now - self._began if self.live else None, gaps)
 
-    def end_turn(self, now: float, cpu_s: float) -> None:
+    def end_turn(self, now: float, decoding_s: float, analysis_s: float) -> None:
+        """Takes the CPU time that the turn cost."""
+        assert self._began is not None
         self._interval_s = min(attention.interval_s for attention in self.work.attention.values())
+        age, passed, self._charged_at = now - self._began, now - self._charged_at, now
         if not self.live:
             self._heard_at = now  # a client that is kept waiting is not idle
-        elif now > self._charged_at:
-            passed, self._charged_at = now - self._charged_at, now
-            self.cost = (self.cost * _COST_WINDOW_S + cpu_s) / (_COST_WINDOW_S + passed)
+        elif age > _YOUNG_S:
+            self.measured = True
+            self.cost = (self.cost * _COST_WINDOW_S + _OVERHEAD * (decoding_s + analysis_s)) / (_COST_WINDOW_S + passed)
+        else:
+            # Analysis costs more now than it will. Decoding already shows what kind of camera this is.
+            self._young_decoding_s += decoding_s
+            if age > _MEASURABLE_S:
+                self.cost = _OVERHEAD * (self._young_decoding_s / age + _ANALYSIS_COST * len(self.work.cameras))
+                self.measured = True
 
     def idle_error(self, now: float) -> DeadlineError | None:
         limit = MAX_WATCH_SILENCE_S if self._watching and self._began is not None else MAX_IDLE_S

@@ -97,7 +97,7 @@ class View:
         if self.latest is None:
             return first_attention(liveness)
         track, usable = self.track, self.hint is None
-        if track is None or track.in_doubt or (track.frames <= MIN_FRAMES and usable):
+        if track is None or track.in_doubt or (track.frames < MIN_FRAMES + deciding and usable):
             interval = QUICK_S if usable else _LOOKOUT_S if deciding else STEADY_S
             return Attention(interval, self.search(deciding=deciding, surroundings=liveness))
 
