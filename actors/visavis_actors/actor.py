@@ -37,12 +37,13 @@ class StageActor:
 
     def load(self, builder: bytes) -> None:
         """Every gateway that shares this actor calls it; the first one's call counts."""
-        if self._stage is None:
-            self._stage = pickle.loads(builder)()
-            gc.collect()
-            gc.freeze()
-            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would keep what loading a network freed
-                trim(0)
+        with self._lock:
+            if self._stage is None:
+                self._stage = pickle.loads(builder)()
+        gc.collect()
+        gc.freeze()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would keep what loading a network freed
+            trim(0)
 
     def process(self, batch: bytes) -> bytes:
         """Each request's answer or error, the CPU seconds that each took, and what was logged since the last batch."""
@@ -55,9 +56,8 @@ class StageActor:
         records = [self._logged.get() for _ in range(self._logged.qsize())]
         return pickle.dumps((answers, seconds, records), pickle.HIGHEST_PROTOCOL)
 
-    @ray.method(concurrency_group="health")
     def ping(self) -> str:
-        """The node's address. It answers beside a long batch, which tells a busy actor from a frozen one."""
+        """The node's address. With threads it answers beside a long batch, telling a busy actor from a frozen one."""
         self._heard_at = time.monotonic()
         return str(ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
 

@@ -22,6 +22,7 @@ from visavis_actors.actor import StageActor
 FIRST_LANES = 2
 _LANES_AN_ACTOR = {INGESTION: 1, TRACKING: 2, EMBEDDING: 2}
 _LANES_A_LIGHT_ACTOR = 4
+_HEAVY_THREADS = 6
 _PATIENCE_S = 1.0  # before asking whether an actor is busy or frozen
 _PING_S = 3.0
 _LONGEST_CALL_S = 60.0
@@ -29,7 +30,7 @@ _START_S = 20.0
 _CHECK_S = 10.0
 
 logger = logging.getLogger(__name__)
-_RemoteStage = ray.remote(concurrency_groups={"health": 1})(StageActor)  # type: ignore[call-overload]
+_RemoteStage = ray.remote(StageActor)
 
 
 class Member:
@@ -155,7 +156,9 @@ class Pools:
             member.check_now()
 
     def _options(self, stage: str, name: str, lane: int) -> dict[str, Any]:
-        options = {"name": f"{self._prefix}/{name}", "num_cpus": 0.0}
+        # Threads make each call dearer, so only stages whose batches can take seconds have them, to answer pings.
+        threads = _HEAVY_THREADS if stage in _LANES_AN_ACTOR else 1
+        options = {"name": f"{self._prefix}/{name}", "num_cpus": 0.0, "max_concurrency": threads}
         if not self._shared:
             return options
         # The first lanes fit on any one node. Each further lane asks for its core, which is what autoscalers watch.
