@@ -30,7 +30,7 @@ _START_S = 20.0
 _CHECK_S = 10.0
 
 logger = logging.getLogger(__name__)
-_RemoteStage = ray.remote(StageActor)
+_RemoteStage: Any = ray.remote(StageActor)
 
 
 class Member:
