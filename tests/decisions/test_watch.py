@@ -34,6 +34,16 @@ def test_a_blink_of_the_picture_or_a_change_of_pose_raises_nothing(engine, templ
     assert watch(engine, template, timed(frames))[0] == ["verified"]
 
 
+def test_one_odd_frame_accuses_nobody(engine, template):
+    frames = acting(SUBJECT, 1) + nobody(0.4) + acting(STRANGER, 1)[:2] + nobody(0.8) + acting(SUBJECT, 1)
+    assert watch(engine, template, timed(frames))[0] == ["verified"]
+
+
+def test_a_frozen_stranger_is_flagged_too(engine, template):
+    frames = acting(SUBJECT, 1) + acting(STRANGER, 1)[:1] * FPS
+    assert watch(engine, template, timed(frames))[0] == ["verified", "different_person"]
+
+
 def test_leaving_and_coming_back(engine, template):
     """subject 0-1 s | nobody 1-4 s | subject 4-5 s | nobody 5-8 s"""
     kinds, times, decision = watch(engine, template, timed(2 * (acting(SUBJECT, 1) + nobody(3))))

@@ -12,7 +12,7 @@ from visavis.decision.verification import conclude
 from visavis.pipeline.jobs import AttemptBegun, AttemptEnded, Update, VerifyJob
 from visavis.world import World
 
-_SETTLE_S = 0.4  # a new track that gives no three distinct frames is judged after this long all the same
+_SETTLE_S = 0.4  # a new track that gives no three distinct frames is judged once it has been usable this long
 _FAIR_QUALITY = 0.4
 _STANDINGS = {
     Reason.MATCH: EventKind.VERIFIED,
@@ -119,8 +119,7 @@ class Watch:
         return []
 
     def _has_settled(self, tracks: list[Track]) -> bool:
-        time = self._evidence.moment.time
-        return all(self._evidence.is_enough(track) or time - track.began >= _SETTLE_S for track in tracks)
+        return all(self._evidence.is_enough(track) or track.seen_at - track.began >= _SETTLE_S for track in tracks)
 
     def _is_stranger(self, track: Track) -> bool:
         """Whether a track is clearly neither the reference nor a person verified on another camera."""
