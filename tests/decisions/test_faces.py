@@ -13,8 +13,9 @@ from visavis.faces.tracker import Tracker
 from visavis.faces.viola_jones import ViolaJones
 from visavis.models import SFACE, YUNET
 from visavis.networks import Network, with_float_weights
-from visavis.training.crops import track_picture
+from visavis.training.crops import pictures, track_picture
 from visavis.world import World
+from visavis_services.demo.footage import carphone
 
 numbers = st.complex_numbers(min_magnitude=0.1, max_magnitude=10)
 
@@ -81,7 +82,8 @@ def test_the_temporal_median_removes_one_frames_jitter():
 
 def test_the_classical_profile_verifies_without_model_files():
     engine = Engine.load("classical")
-    template = engine.enroll(*(placed(SUBJECT, 0.5, photo=photo) for photo in range(7)))
-    assert engine.verify(template, acting(SUBJECT, 1))
+    frames = list(pictures(carphone()))
+    template = engine.enroll(frames[:60:3])
+    assert engine.verify(template, frames[60:])
     assert not engine.verify(template, photos(25)[0])
     assert (engine.policy.fmr, engine.policy.liveness) == (engine.world.strictest_fmr, False)

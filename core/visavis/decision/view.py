@@ -101,8 +101,9 @@ class View:
             interval = QUICK_S if usable else _LOOKOUT_S if deciding else STEADY_S
             return Attention(interval, self.search(deciding=deciding, surroundings=liveness))
 
-        suspect = bool(track.liveness) and track.liveness[-1] < LIVE_LOG_ODDS <= (track.mean_liveness or 0)
-        due = suspect or self.seen_at + STEADY_S - track.examined_at >= _EXAMINE_S[deciding]
+        mean = track.mean_liveness
+        turning = mean is not None and (track.liveness[-1] < LIVE_LOG_ODDS) != (mean < LIVE_LOG_ODDS)
+        due = turning or self.seen_at + STEADY_S - track.examined_at >= _EXAMINE_S[deciding]
         examine_from = 0.0 if due else _BETTER * track.quality if deciding else math.inf
         newcomer = self.bystanders_since is not None and self.seen_at - self.bystanders_since < 1
         sweep = deciding or newcomer or track.contested or self.seen_at + STEADY_S - self._swept_at >= _SWEEP_S
