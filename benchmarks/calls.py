@@ -17,9 +17,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks import clips, face_sets
 from benchmarks.recipe import Recipe
 from benchmarks.worlds import arguments
-from visavis.datasets import Sample
+from visavis.datasets import Sample, by_person
 from visavis.engine import Engine
-from visavis.training.trials import by_person
 from visavis_client import AsyncClient
 from visavis_services.serving.process import ServerProcess
 from visavis_services.storage.store import Storage

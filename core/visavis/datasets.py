@@ -1,7 +1,7 @@
 """Labelled samples of people, from a manifest or a folder."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +24,13 @@ class Sample:
     """Its cameras: each a photo, a folder of frames or a clip."""
     labels: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The manifest's other columns."""
+
+
+def by_person(samples: Iterable[Sample]) -> dict[str, list[Sample]]:
+    albums: dict[str, list[Sample]] = {}
+    for sample in samples:
+        albums.setdefault(sample.subject, []).append(sample)
+    return albums
 
 
 def read_dataset(path: Path) -> list[Sample]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from visavis.datasets import Sample
+from visavis.datasets import Sample, by_person
 from visavis.decision.attempt import References
 from visavis.decision.results import Outcome
 from visavis.engine import Engine
 from visavis.errors import BadInputError, EnrolmentError
 from visavis.progress import Track, silently
 from visavis.template import Template
-from visavis.training.trials import by_person
 
 COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key", "score", "outcome")
 

@@ -1,15 +1,10 @@
-"""The aligned faces of a photo, clip or frame folder, with no decision made on them."""
+"""The pictures of a photo, clip or frame folder and the face in each, with no decision made on them."""
 
 from collections.abc import Iterator
-from itertools import islice
-
-import numpy as np
 
 from visavis.arrays import Pixels
-from visavis.faces.finders import Finder
 from visavis.faces.patches import Search, cut
 from visavis.faces.tracker import FINEST_SIDE, Tracked, Tracker
-from visavis.matchers.base import FACE_SHAPE
 from visavis.media.chunks import Chunk
 from visavis.media.decoding import Decoder
 from visavis.media.feed import Feed
@@ -34,11 +29,3 @@ def track_picture(tracker: Tracker, picture: Pixels) -> Tracked:
     while isinstance(found, Search):
         found = tracker.track(cut(picture, found))
     return found
-
-
-def aligned_faces(source: SourceLike, finder: Finder, limit: int | None = None) -> Pixels:
-    """(n, 128, 96): the dominant face of each frame that has one, whatever its quality."""
-    tracker = Tracker(finder)
-    found = (track_picture(tracker, picture)[1] for picture in pictures(source))
-    faces = list(islice((crops.grey for crops in found if crops), limit))
-    return np.array(faces, np.uint8).reshape(-1, *FACE_SHAPE)

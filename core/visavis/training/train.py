@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from visavis.calibration import Calibration, Links
-from visavis.datasets import Sample
+from visavis.datasets import Sample, by_person
 from visavis.errors import BadInputError
 from visavis.faces.finders import build_finder
 from visavis.matchers.base import Matcher
@@ -19,7 +19,6 @@ from visavis.models import SFACE, YUNET, Model, ModelFiles, file_hash, model_fil
 from visavis.progress import Track, silently
 from visavis.training.calibrate import USUAL_CAUTION, Caution, calibrate
 from visavis.training.harvest import Harvest, fit_face_space, harvest, set_of
-from visavis.training.trials import by_person
 from visavis.world import EMBEDDING, World, appearance, identity
 
 MIN_PEOPLE = 12

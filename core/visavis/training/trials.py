@@ -1,6 +1,5 @@
 """Calibration trials: people enrolled and verified exactly as the server would."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from visavis.arrays import Flags, Floats, Integers
-from visavis.datasets import Sample
+from visavis.datasets import Sample, by_person
 from visavis.decision.attempt import References
 from visavis.engine import Engine
 from visavis.errors import EnrolmentError
@@ -36,13 +35,6 @@ class Probe:
     def genuine(self) -> Flags:
         same: Flags = self.references == self.person
         return same
-
-
-def by_person(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
-    albums = defaultdict(list)
-    for sample in samples:
-        albums[sample.subject].append(sample)
-    return dict(albums)
 
 
 def run_trials(engine: Engine, samples: Sequence[Sample], track: Track) -> Iterator[Probe]:

@@ -87,13 +87,12 @@ def _enrol_with_guidance(client: "Client", subject: str, sources: Sequence[str],
 
 def _enrol_people(client: "Client", dataset: Path, asked: "EnrolOptions", as_json: bool) -> None:
     """One person's bad material does not stop the rest, and a second run skips those who are done."""
-    from visavis.datasets import read_dataset
+    from visavis.datasets import by_person, read_dataset
 
-    people: dict[str, list[Path]] = {}
-    for sample in read_dataset(dataset):
-        people.setdefault(sample.subject, []).extend(sample.paths)
+    people = by_person(read_dataset(dataset))
     counts: Counter[str] = Counter()
-    for subject, paths in progress_bar(list(people.items()), "enrolling"):
+    for subject, samples in progress_bar(list(people.items()), "enrolling"):
+        paths = [path for sample in samples for path in sample.paths]
         count = min(len(paths), MAX_CAMERAS)
         spread = [paths[index * len(paths) // count] for index in range(count)]
         try:
