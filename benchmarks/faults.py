@@ -77,7 +77,7 @@ class Run:
             with ThreadPoolExecutor() as pool:
                 loads = [pool.submit(self._load, step) for step in (self._enrol, self._genuine, self._impostor)]
                 try:
-                    for fault in plan:
+                    for fault in itertools.takewhile(lambda _: not self._done.is_set(), plan):
                         self._inflict(fault, rng)
                 finally:
                     self._done.set()
@@ -103,6 +103,9 @@ class Run:
                 self.report.answers[error.reason] += 1
             except DeadlineError:
                 self.report.hangs += 1
+            except Exception:
+                self._done.set()
+                raise
             self.report.longest_call_s = max(self.report.longest_call_s, time.monotonic() - began)
 
     def _enrol(self, client, number):
@@ -123,7 +126,7 @@ class Run:
         return f"impostor {decision.outcome}"
 
     def _inflict(self, fault, rng):
-        """Returns once a genuine attempt begun after the fault has been accepted."""
+        """Returns once a genuine attempt begun after the fault has been accepted, or a load has failed."""
         time.sleep(rng.uniform(0, 0.5))
         action, kind = fault.split()
         pick, frozen_s = rng.random(), rng.uniform(0.5, 6)
@@ -132,7 +135,7 @@ class Run:
         if kind == "server":
             self._end_server(self._server.process.kill)
             self._server.stop()
-            self._server = ServerProcess(self._data_dir, *self._options)
+            self._server = ServerProcess(self._data_dir, *self._options, "--listen", self._server.address)
         else:
             victims = self._victims(kind)
             victim = victims[int(pick * len(victims))]
@@ -145,7 +148,7 @@ class Run:
                     victim.resume()
         self.report.faults[f"{action} {kind}"] += 1
         struck_at = time.monotonic()
-        while self._accepted_from < struck_at:
+        while self._accepted_from < struck_at and not self._done.is_set():
             if time.monotonic() > struck_at + HANG_S:
                 raise TimeoutError(f"no accept for {HANG_S:g} s after: {fault}\n{self._server.log.read_text()[-2000:]}")
             time.sleep(0.05)

@@ -1,8 +1,12 @@
 """What `serve` refuses, before it starts Ray or listens anywhere."""
 
+import socket
+
 import pytest
 
 from tests.gateway.certificates import issue
+from tests.media.cameras import free_port
+from visavis.errors import UnavailableError
 
 
 @pytest.fixture
@@ -27,6 +31,21 @@ def test_beyond_loopback_needs_tls(refusal, flag):
 
 def test_a_port_in_use(refusal, server):
     assert "already in use" in refusal("--listen", server.address)
+
+
+@pytest.mark.parametrize("flag", ["--listen", "--console", "--metrics"])
+def test_ray_cannot_take_the_ports_while_it_starts(refusal, monkeypatch, flag):
+    address = ("127.0.0.1", free_port())
+
+    def start(*_):
+        with socket.socket() as taker, pytest.raises(OSError, match="in use"):
+            taker.bind(address)
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(address)
+        raise UnavailableError("the port was held")
+
+    monkeypatch.setattr("visavis_actors.runtime.Runtime.start", start)
+    assert "the port was held" in refusal("--profile", "classical", flag, "{}:{}".format(*address))
 
 
 def test_tls_files(refusal, tmp_path):

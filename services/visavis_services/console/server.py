@@ -16,7 +16,7 @@ from visavis_client.addresses import Address
 from visavis_services.console import api, bridge
 from visavis_services.console.guard import SameOrigin
 from visavis_services.service.service import Service
-from visavis_services.serving.listening import Tls, bind
+from visavis_services.serving.listening import Tls, reported, reserve
 
 _STOP_S = 2
 
@@ -50,7 +50,9 @@ async def console(service: Service, address: Address, tls: Tls | None, proxied: 
     )
     config.load()
     server = _Server(config)
-    with bind(address, "--console", protected) as listener:
+    with reserve(address, "--console", protected) as listener:
+        with reported(address, "--console"):
+            listener.listen()
         running = asyncio.create_task(server.serve([listener]))
         try:
             yield replace(address, port=listener.getsockname()[1])

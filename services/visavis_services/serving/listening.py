@@ -2,6 +2,8 @@
 
 import socket
 import ssl
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -32,16 +34,27 @@ class Tls:
         return cls(certificate, key, client_ca)
 
 
-def bind(address: Address, flag: str, protected: bool) -> socket.socket:
-    """A listening socket. `protected` says that TLS is on, here or in a proxy."""
+def reserve(address: Address, flag: str, protected: bool) -> socket.socket:
+    """A bound socket that does not listen yet. `protected` says that TLS is on, here or in a proxy.
+
+    While it is open, callers are refused at once, and no program that asks for any free port is given this one.
+    """
     if not (address.loopback or protected):
         raise BadInputError(
             f"{flag} {address} is beyond loopback and would carry keys and faces in clear; "
             "give --tls-cert and --tls-key, or --behind-tls-proxy if a proxy ends TLS"
         )
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    with reported(address, flag), ExitStack() as on_failure:
+        held = on_failure.enter_context(socket.socket(socket.AF_INET6 if ":" in address.host else socket.AF_INET))
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind((address.host, address.port))
+        on_failure.pop_all()
+    return held
+
+
+@contextmanager
+def reported(address: Address, flag: str) -> Iterator[None]:
     try:
-        return socket.create_server((address.host, address.port), family=family)
+        yield
     except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (")[0]
-        raise BadInputError(f"cannot listen on {address} ({cause}); choose another address with {flag}") from None
+        raise BadInputError(f"cannot listen on {address} ({error.strerror}); choose another with {flag}") from None

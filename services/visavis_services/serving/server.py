@@ -15,7 +15,7 @@ from visavis.world import World, choose_world
 from visavis_client.addresses import Address
 from visavis_services.gateway.server import gateway
 from visavis_services.service.service import Service
-from visavis_services.serving.listening import Tls, bind
+from visavis_services.serving.listening import Tls, reported, reserve
 from visavis_services.serving.logs import configure_logging
 from visavis_services.serving.settings import Settings
 from visavis_services.storage.folder import ADMIN_KEY
@@ -29,11 +29,14 @@ def serve(settings: Settings) -> None:
     """Runs until SIGTERM or SIGINT. Whatever can be refused cheaply is refused before Ray starts."""
     configure_logging(settings.log_level)
     tls = Tls.checked(settings.tls_cert, settings.tls_key, settings.tls_client_ca)
-    for flag in ("listen", "console", "metrics"):
-        if address := getattr(settings, flag):
-            bind(Address.parse(address), f"--{flag}", bool(tls) or settings.behind_tls_proxy).close()
-    cameras = read_cameras(settings.cameras) if settings.cameras else {}
+    protected = bool(tls) or settings.behind_tls_proxy
     with ExitStack() as parts:
+        # Ray's processes take some twenty free ports, from a range that includes the default of --listen.
+        ports = parts.enter_context(ExitStack())
+        for flag in ("listen", "console", "metrics"):
+            if address := getattr(settings, flag):
+                ports.enter_context(reserve(Address.parse(address), f"--{flag}", protected))
+        cameras = read_cameras(settings.cameras) if settings.cameras else {}
         storage = parts.enter_context(
             Storage.open(
                 settings.data_dir,
@@ -58,6 +61,7 @@ def serve(settings: Settings) -> None:
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
         runtime = Runtime.start(world, model_files, settings.ray_address, settings.max_cameras)
         parts.enter_context(closing(runtime))
+        ports.close()
         asyncio.run(_answer(Service(runtime, storage, world, policy, cameras), settings, tls, summary, stop))
     log.info("stopped")
 
@@ -93,12 +97,13 @@ async def _answer(service: Service, settings: Settings, tls: Tls | None, summary
 
 
 def _start_metrics(address: Address, tls: Tls | None) -> Address:
-    server, _ = start_http_server(
-        address.port,
-        address.host,
-        certfile=str(tls.certificate) if tls else None,
-        keyfile=str(tls.key) if tls else None,
-        client_cafile=str(tls.client_ca) if tls and tls.client_ca else None,
-        client_auth_required=bool(tls and tls.client_ca),
-    )
+    with reported(address, "--metrics"):
+        server, _ = start_http_server(
+            address.port,
+            address.host,
+            certfile=str(tls.certificate) if tls else None,
+            keyfile=str(tls.key) if tls else None,
+            client_cafile=str(tls.client_ca) if tls and tls.client_ca else None,
+            client_auth_required=bool(tls and tls.client_ca),
+        )
     return replace(address, port=server.server_port)
