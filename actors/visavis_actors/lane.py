@@ -1,90 +1,61 @@
-"""A lane: a thread that takes batches of streams through one set of actors, a round at a time."""
+"""A lane: threads that take batches of streams through one set of actors, a round at a time."""
 
 import logging
 import math
-import pickle
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from visavis.errors import OverloadedError, UnavailableError, VisavisError
 from visavis.pipeline.jobs import Update
-from visavis.pipeline.messages import Advance
 from visavis.pipeline.ordering import size_of
 from visavis.pipeline.rounds import Turn, close_streams, run_round
 from visavis_actors import metrics
+from visavis_actors.remote import RemoteStages
 from visavis_actors.stream import Stream
 
 if TYPE_CHECKING:
-    from visavis_actors.pools import Member
+    from visavis_actors.pools import Crew
 
 _READY_S = 4.0
 _BATCH_BYTES = 32 << 20
 _RECORDINGS_A_ROUND = 16
 _MAX_LAG_S = 0.6  # any later, and results would soon be a second old
 _LATE_ROUNDS = 3
-_SHED_FROM_COST = 0.5  # below it, lag is somebody else's doing and shedding would not help
+_SHED_FROM_COST = 0.35  # of its cores; below it, lag is somebody else's doing and shedding would not help
 
 logger = logging.getLogger(__name__)
 
 Delivery = tuple[Stream, list[Update], Exception | None]
 
 
-class RemoteStages:
-    """The stages of `visavis.pipeline.rounds`, each in its actor."""
-
-    def __init__(self, members: "dict[str, Member]") -> None:
-        self._members = members
-        self.cpu_s: defaultdict[str | None, float] = defaultdict(float)  # decoding by stream, and the rest under None
-
-    @property
-    def names(self) -> Collection[str]:
-        return self._members
-
-    def submit(self, stage: str, requests: list[Any]) -> Callable[[], list[Any]]:
-        began = time.monotonic()
-        result = self._members[stage].submit(pickle.dumps(requests, pickle.HIGHEST_PROTOCOL))
-
-        def answers() -> list[Any]:
-            answered, seconds, records = pickle.loads(result())
-            for record in records:
-                logging.getLogger(record.name).handle(record)
-            metrics.STAGE_TIME.labels(stage).observe(time.monotonic() - began)
-            for request, spent in zip(requests, seconds, strict=True):
-                self.cpu_s[request.stream if isinstance(request, Advance) else None] += spent
-            return list(answered)
-
-        return answers
-
-
 class Lane:
-    """Carries live streams or recordings, never both: a recording would use all the time it is given."""
+    """Carries live streams or recordings, never both: a recording would use all the time it is given.
 
-    def __init__(self, members: "dict[str, Member]", name: str, phase_s: float = 0.0) -> None:
+    A Ray call costs more than most stages do, so every stream that is due joins one round. With a thread for each core,
+    a stream that comes due meanwhile need not wait for that round to end.
+    """
+
+    def __init__(self, crew: "Crew", name: str, phase_s: float = 0.0) -> None:
         self.phase_s = phase_s  # on the grid of turns, so that lanes that share actors do not all call at once
-        self._members = members
+        self.crew = crew
         self.lock = threading.Condition(threading.Lock())
         self.streams: list[Stream] = []
+        self._in_round: set[Stream] = set()
         self._stopping = False
         self._late_rounds = 0
-        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
-        self._thread.start()
+        self._threads = [threading.Thread(target=self._run, name=name, daemon=True) for _ in crew.decoders]
+        for thread in self._threads:
+            thread.start()
 
     @property
-    def is_ready(self) -> bool:
-        return all(member.ready.is_set() for member in self._members.values())
+    def running(self) -> list[Stream]:
+        return [stream for stream in self.streams if not stream.closed]
 
     @property
     def cost(self) -> float:
-        return sum(stream.cost for stream in self.streams if not stream.closed)
-
-    @property
-    def wary_cost(self) -> float:
-        """Streams that are not measured yet count double: a stream cannot change lanes if it proves costly."""
-        return sum(stream.cost * (1 if stream.measured else 2) for stream in self.streams if not stream.closed)
+        return sum(stream.cost for stream in self.running)
 
     def add(self, stream: Stream) -> None:
         with self.lock:
@@ -94,8 +65,9 @@ class Lane:
     def stop(self) -> None:
         with self.lock:
             self._stopping = True
-            self.lock.notify()
-        self._thread.join(_READY_S)
+            self.lock.notify_all()
+        for thread in self._threads:
+            thread.join(_READY_S / len(self._threads))
 
     def _run(self) -> None:
         while not self._stopping:
@@ -107,21 +79,26 @@ class Lane:
                     logger.exception("a round failed")
                     error = UnavailableError("the server failed on this stream; try again")
                 self._end(due, error)
-            self._release()
+            self._release(due)
 
     def _wait_for_turns(self) -> tuple[list[Stream], float]:
         """Returns early, with none, when a stream has to be released."""
         with self.lock:
             while not self._stopping:
                 now = time.monotonic()
-                for stream in self.streams:
+                waiting = [stream for stream in self.streams if stream not in self._in_round]
+                for stream in waiting:
                     if not stream.closed and (error := stream.idle_error(now)):
                         self._end([stream], error)
-                if any(stream.closed for stream in self.streams):
+                if any(stream.closed for stream in waiting):
                     break
-                times = {stream: stream.due_at() for stream in self.streams}
+                times = {stream: stream.due_at() for stream in waiting}
                 if (first := min(times.values(), default=math.inf)) <= now:
-                    return sorted((s for s in times if times[s] <= now), key=lambda s: s.turn_at), first
+                    due = sorted((s for s in times if times[s] <= now), key=lambda s: s.turn_at)
+                    due = due if due[0].live else due[:_RECORDINGS_A_ROUND]
+                    self._in_round.update(due)
+                    self.lock.notify()  # another thread has to mind the rest
+                    return due, first
                 self.lock.wait(min(first - now, 1.0) if times else None)
         return [], 0.0
 
@@ -130,10 +107,10 @@ class Lane:
             return
         # Time spent behind a round that hit a frozen actor counts, so that no stream waits twice.
         deadline = max(max(stream.opened_at, stream.turn_at) for stream in due) + _READY_S
-        for member in self._members.values():
+        for member in {*self.crew.stages.values(), *(stream.decoder for stream in due)}:
             member.ready.wait(deadline - time.monotonic())
         turns = self._take_turns(due)
-        stages = RemoteStages(self._members)
+        stages = RemoteStages(self.crew.stages, turns)
         run_round(stages, list(turns.values()))
 
         now, cameras = time.monotonic(), sum(len(stream.work.cameras) for stream in turns)
@@ -151,7 +128,7 @@ class Lane:
         turns, size = {}, 0
         with self.lock:
             now = time.monotonic()
-            for stream in due if due[0].live else due[:_RECORDINGS_A_ROUND]:
+            for stream in due:
                 turns[stream] = stream.take_turn(now)
                 size += sum(map(size_of, turns[stream].items))
                 if size > _BATCH_BYTES:
@@ -162,8 +139,8 @@ class Lane:
         """When results keep coming late, the newest streams give way to those that were running."""
         metrics.QUEUE_AGE.observe(lag_s)
         self._late_rounds = self._late_rounds + 1 if lag_s > _MAX_LAG_S else 0
-        running = [stream for stream in self.streams if not stream.closed]
-        if self._late_rounds >= _LATE_ROUNDS and len(running) > 1 and self.cost > _SHED_FROM_COST:
+        running, busy = self.running, self.cost > _SHED_FROM_COST * len(self._threads)
+        if self._late_rounds >= _LATE_ROUNDS and len(running) > 1 and busy:
             newest = running[-math.ceil(len(running) / 8) :]
             metrics.REFUSED.inc(len(newest))
             self._end(newest, OverloadedError("the server is at capacity; try again later, or add cores", 5.0))
@@ -174,13 +151,16 @@ class Lane:
             stream.closed = True
         _deliver([(stream, [], error) for stream in streams])
 
-    def _release(self) -> None:
+    def _release(self, carried: list[Stream]) -> None:
         with self.lock:
-            closed = [stream for stream in self.streams if stream.closed]
+            self._in_round.difference_update(carried)
+            closed = [stream for stream in self.streams if stream.closed and stream not in self._in_round]
             self.streams = [stream for stream in self.streams if stream not in closed]
+            if closed:
+                self.lock.notify()  # closing may hang on a frozen actor
         if works := [stream.work for stream in closed if stream.work.ingesting]:
             with suppress(UnavailableError):  # a lost actor has lost their state too, and leases cover the rest
-                close_streams(RemoteStages(self._members), works)
+                close_streams(RemoteStages(self.crew.stages, closed), works)
 
 
 def _deliver(deliveries: list[Delivery]) -> None:

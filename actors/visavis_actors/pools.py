@@ -2,11 +2,13 @@
 
 import hashlib
 import logging
+import math
 import pickle
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -19,9 +21,9 @@ from visavis.pipeline.stages import INGESTION, TRACKING, Stage, stage_builders
 from visavis.world import EMBEDDING, World
 from visavis_actors.actor import StageActor
 
-FIRST_LANES = 2
-_LANES_AN_ACTOR = {INGESTION: 1, TRACKING: 2, EMBEDDING: 2}
-_LANES_A_LIGHT_ACTOR = 4
+_CORES_A_CREW = 2
+_HEAVY = (INGESTION, TRACKING, EMBEDDING)
+_CREWS_A_LIGHT_ACTOR = 2
 _HEAVY_THREADS = 6
 _PATIENCE_S = 1.0  # before asking whether an actor is busy or frozen
 _PING_S = 3.0
@@ -123,6 +125,25 @@ class Member:
         time.sleep(1 if self.fault else 0.1)
 
 
+@dataclass(frozen=True, slots=True)
+class Crew:
+    """The actors for up to two cores: an ingestion actor for each, and one of every other stage."""
+
+    decoders: tuple[Member, ...]
+    stages: dict[str, Member]
+
+    @property
+    def cores(self) -> int:
+        """Those that it can count on: on a cluster, a decoder may be waiting for a node."""
+        return max(sum(each.ready.is_set() for each in self.decoders), 1)
+
+    @property
+    def is_ready(self) -> bool:
+        return any(each.ready.is_set() for each in self.decoders) and all(
+            each.ready.is_set() for each in self.stages.values()
+        )
+
+
 class Pools:
     def __init__(self, world: World, files: ModelFiles, *, shared: bool) -> None:
         self._builders = stage_builders(world, files)
@@ -133,15 +154,16 @@ class Pools:
         self._prefix = hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
         self.members: dict[str, Member] = {}
 
-    def lane(self, index: int) -> dict[str, Member]:
-        """By stage, the actors of one lane. Those that do not exist yet start in the background."""
-        members = {}
-        for stage, builder in self._builders.items():
-            name = f"{stage}-{index // _LANES_AN_ACTOR.get(stage, _LANES_A_LIGHT_ACTOR)}"
-            if name not in self.members:
-                self.members[name] = Member(name, builder, self._options(stage, name, index), self._check_all)
-            members[stage] = self.members[name]
-        return members
+    def crew(self, index: int, cores_left: float) -> Crew:
+        """Actors that do not exist yet start in the background."""
+        cores = math.ceil(min(cores_left, _CORES_A_CREW))
+        decoders = tuple(self._member(INGESTION, _CORES_A_CREW * index + core) for core in range(cores))
+        stages = {
+            stage: self._member(stage, index if stage in _HEAVY else index // _CREWS_A_LIGHT_ACTOR)
+            for stage in self._builders
+            if stage != INGESTION
+        }
+        return Crew(decoders, stages)
 
     def cluster_cores(self) -> float:
         return float(ray.cluster_resources().get("CPU", 0))
@@ -150,19 +172,26 @@ class Pools:
         for member in self.members.values():
             member.close()
 
+    def _member(self, stage: str, index: int) -> Member:
+        if (name := f"{stage}-{index}") not in self.members:
+            options = self._options(stage, name, index)
+            self.members[name] = Member(name, self._builders[stage], options, self._check_all)
+        return self.members[name]
+
     def _check_all(self) -> None:
         """A lost node takes many actors. Left to the streams to find, they would be replaced one after another."""
         for member in list(self.members.values()):
             member.check_now()
 
-    def _options(self, stage: str, name: str, lane: int) -> dict[str, Any]:
+    def _options(self, stage: str, name: str, index: int) -> dict[str, Any]:
         # Threads make each call dearer, so only stages whose batches can take seconds have them, to answer pings.
-        threads = _HEAVY_THREADS if stage in _LANES_AN_ACTOR else 1
+        threads = _HEAVY_THREADS if stage in _HEAVY else 1
         options = {"name": f"{self._prefix}/{name}", "num_cpus": 0.0, "max_concurrency": threads}
         if not self._shared:
             return options
-        # The first lanes fit on any one node. Each further lane asks for its core, which is what autoscalers watch.
-        cores = 0.05 if stage != INGESTION else 0.25 if lane < FIRST_LANES else 0.8
+        # Each decoder but the first asks for a core, which is what autoscalers watch. It leaves a sliver, so that all
+        # other actors always fit: asking for nothing, they could land on the head or a gateway.
+        cores = 0.98 if stage == INGESTION and index else 0.001
         return options | {
             "num_cpus": cores if self.cluster_cores() else 0.0,
             "lifetime": "detached",

@@ -4,6 +4,7 @@ import math
 import os
 import statistics
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
@@ -18,7 +19,7 @@ from visavis_actors.private_ray import connected
 from visavis_actors.stream import TICK_S, Stream
 
 if TYPE_CHECKING:
-    from visavis_actors.pools import Pools
+    from visavis_actors.pools import Member, Pools
 
 _START_S = 120.0
 _USABLE_SHARE = 0.75  # of a core: the rest is for new streams, which are analysed faster
@@ -65,15 +66,15 @@ class Runtime:
         """Returns once the first actors are ready. Call it in the main thread, before installing signal handlers."""
         with ExitStack() as stack:
             stack.enter_context(connected(ray_address))
-            from visavis_actors.pools import FIRST_LANES, Pools  # imports Ray, which has to come after its settings
+            from visavis_actors.pools import Pools  # imports Ray, which has to come after its settings
 
             pools = Pools(world, files, shared=ray_address is not None)
             stack.callback(pools.close)
             runtime = cls(pools, stack, shared=ray_address is not None, max_cameras=max_cameras)
-            for _ in range(min(FIRST_LANES, math.ceil(runtime._count_cores()))):
-                runtime._grow()
+            runtime._grow()
             deadline = time.monotonic() + _START_S
-            for member in pools.members.values():
+            crew = runtime._live[0].crew
+            for member in (*crew.stages.values(), *(crew.decoders[:1] if runtime._shared else crew.decoders)):
                 while not member.ready.wait(0.2):
                     if member.fault:
                         raise member.fault
@@ -87,14 +88,14 @@ class Runtime:
         cost = self._expected_cost(len(job.cameras)) if live else 0.0
         self._admit(len(job.cameras), live, cost)
         lane = self._live_lane(cost) if live else self._recorded_lane()
-        stream = Stream(job, lane.lock, cost, lane.phase_s)
+        stream = Stream(job, self._decoder(lane, live), lane.lock, cost, lane.phase_s)
         lane.add(stream)
         return stream
 
     def status(self) -> RuntimeStatus:
         streams = self._streams()
         return RuntimeStatus(
-            any(lane.is_ready for lane in self._live),
+            any(lane.crew.is_ready for lane in self._live),
             len(streams),
             sum(len(stream.work.cameras) for stream in streams),
             self._load(),
@@ -107,7 +108,7 @@ class Runtime:
         self._resources.close()
 
     def _streams(self) -> list[Stream]:
-        return [stream for lane in (*self._live, *self._recorded) for stream in lane.streams if not stream.closed]
+        return [stream for lane in (*self._live, *self._recorded) for stream in lane.running]
 
     def _load(self) -> float:
         return sum(lane.cost for lane in self._live) / (_USABLE_SHARE * self._cores)
@@ -137,23 +138,43 @@ class Runtime:
 
     def _grow(self) -> None:
         index = len(self._live)
-        members = self._pools.lane(index)
-        self._live.append(Lane(members, f"live-{index}", index % 2 * TICK_S / 2))
-        self._recorded.append(Lane(members, f"recorded-{index}"))
+        crew = self._pools.crew(index, math.inf if self._shared else self._count_cores() - self._manned())
+        self._live.append(Lane(crew, f"live-{index}", index % 2 * TICK_S / 2))
+        self._recorded.append(Lane(crew, f"recorded-{index}"))
+
+    def _manned(self) -> int:
+        return sum(len(lane.crew.decoders) for lane in self._live)
 
     def _grow_if(self, crowded: bool) -> None:
-        """On a cluster, one lane more than there are cores: its waiting actor makes an autoscaler add a node."""
-        if crowded and len(self._live) < self._cores + self._shared:
+        """On a cluster, until a decoder has to wait for a core: that makes an autoscaler add a node."""
+        if crowded and self._manned() < self._cores + 2 * self._shared:
             self._grow()
 
     def _live_lane(self, cost: float) -> Lane:
-        self._grow_if(all(lane.wary_cost + cost > _USABLE_SHARE / 2 for lane in self._live))
+        def use(lane: Lane) -> float:
+            return (_wary_cost(lane.running) + cost) / (_USABLE_SHARE * lane.crew.cores)
+
+        self._grow_if(all(use(lane) > 0.5 for lane in self._live))
         # A lane fills before the next is used, since fuller batches are cheaper.
-        roomy = (lane for lane in self._live if lane.is_ready and lane.wary_cost + cost <= _USABLE_SHARE)
-        usable = [lane for lane in self._live if lane.is_ready or not self._shared] or self._live
-        return next(roomy, min(usable, key=lambda lane: lane.cost + (not lane.is_ready) * _USABLE_SHARE / 2))
+        roomy = (lane for lane in self._live if lane.crew.is_ready and use(lane) <= 1)
+        usable = [lane for lane in self._live if lane.crew.is_ready or not self._shared] or self._live
+        return next(roomy, min(usable, key=lambda lane: use(lane) + (not lane.crew.is_ready) / 2))
 
     def _recorded_lane(self) -> Lane:
-        self._grow_if(all(lane.streams for lane in self._recorded))
-        busy = {lane: len(lane.streams) + live.cost for lane, live in zip(self._recorded, self._live, strict=True)}
-        return min(reversed(busy), key=lambda lane: (not lane.is_ready, busy[lane]))
+        self._grow_if(all(len(lane.running) >= lane.crew.cores for lane in self._recorded))
+        pairs = zip(self._recorded, self._live, strict=True)
+        busy = {lane: (len(lane.running) + live.cost) / lane.crew.cores for lane, live in pairs}
+        return min(reversed(busy), key=lambda lane: (not lane.crew.is_ready, busy[lane]))
+
+    def _decoder(self, lane: Lane, live: bool) -> "Member":
+        """Recordings soon end, so a live stream is placed by the other live ones alone."""
+        others = lane.running if live else self._streams()
+        return min(
+            lane.crew.decoders,
+            key=lambda each: (not each.ready.is_set(), _wary_cost(s for s in others if s.decoder is each)),
+        )
+
+
+def _wary_cost(streams: Iterable[Stream]) -> float:
+    """An unmeasured stream counts double: it cannot move if it proves costly. A recording fills a core."""
+    return sum(stream.cost * (1 if stream.measured else 2) if stream.live else 1 for stream in streams)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
 
 from visavis.decision.observations import STEADY_S
 from visavis.decision.results import Progress
@@ -15,6 +16,9 @@ from visavis.media.chunks import End, Item
 from visavis.pipeline.jobs import EnrolJob, Job, Update, VerifyJob
 from visavis.pipeline.rounds import Turn, Work
 from visavis_actors.inbox import Inbox
+
+if TYPE_CHECKING:
+    from visavis_actors.pools import Member
 
 TICK_S = 0.25
 """Settled live streams take their turns on this grid, so that they share batches."""
@@ -29,8 +33,11 @@ _COST_WINDOW_S = 5.0
 
 
 class Stream:
-    def __init__(self, job: Job, lane_lock: threading.Condition, expected_cost: float, phase_s: float) -> None:
+    def __init__(
+        self, job: Job, decoder: "Member", lane_lock: threading.Condition, expected_cost: float, phase_s: float
+    ) -> None:
         self.work = Work.of(job)
+        self.decoder = decoder  # the ingestion actor that holds its cameras
         self.live = any(camera.live for camera in job.cameras)
         self.opened_at = self._heard_at = time.monotonic()
         self.cost = expected_cost  # in cores
