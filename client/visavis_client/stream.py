@@ -11,9 +11,10 @@ from visavis.decision.results import Decision
 from visavis.errors import VisavisError
 from visavis.media.chunks import Item
 from visavis_api.v1 import visavis_pb2 as pb
+from visavis_client.bundling import bundled
 from visavis_client.calls import Enrolment, Opened
 from visavis_client.connection import Connection
-from visavis_client.wire.requests import Request, encode_item
+from visavis_client.wire.requests import encode_bundle, encode_item
 from visavis_client.wire.responses import decode_answer
 from visavis_client.wire.status import decode_error
 
@@ -41,7 +42,7 @@ class Stream(Generic[Update, Result]):
         self._source_error: BaseException | None = None
         self._result: Decision | Enrolment | None = None
         method: Any = connection.stub.Enroll if isinstance(start, pb.EnrollRequest) else connection.stub.Verify
-        requests = self._requests(cast(Any, start), items)
+        requests = self._requests(start, items)
         self._call = method(requests, timeout=timeout, metadata=connection.metadata())
         self._call.add_done_callback(lambda _: self._answered.set())
         self._call.add_done_callback(lambda _: release())
@@ -99,15 +100,16 @@ class Stream(Generic[Update, Result]):
                 return None
             raise self._source_error or decode_error(failure, self._server) from None
 
-    def _requests(self, start: Request, items: Iterable[Item]) -> Iterator[Request]:
+    def _requests(self, start: Any, items: Iterable[Item]) -> Iterator[pb.EnrollRequest | pb.VerifyRequest]:
         """Runs in a thread of gRPC's."""
         yield start
         self._answered.wait()
         if self._call.done():
             return
         try:
-            for item in items:
-                yield encode_item(type(start), item)
+            watching = isinstance(start, pb.VerifyRequest) and start.start.watch
+            for item in bundled(items) if watching else items:
+                yield encode_bundle(item) if isinstance(item, list) else encode_item(type(start), item)
         except Exception as error:
             # Merely returning would tell the server that the material is complete.
             self._source_error = error

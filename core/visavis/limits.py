@@ -8,6 +8,7 @@ MAX_PIXEL_ASPECT = 4.0
 MAX_MESSAGE_BYTES = 64 << 20
 MAX_CHUNK_BYTES = MAX_MESSAGE_BYTES - (64 << 10)  # leaves room for the rest of its message
 MAX_CAMERAS = 16
+MAX_BUNDLE = 64  # frames in one message
 MAX_LIVE_FRAMES_PER_S = 300
 MAX_IDLE_S = 30.0
 MAX_WATCH_SILENCE_S = 3600.0

@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.daemons import eventually
 from tests.gateway.material import ADA, BLANK, STRANGER, end, frame, jpeg, photo, start
-from visavis.limits import MAX_CAMERAS, MAX_MESSAGE_BYTES
+from visavis.limits import MAX_BUNDLE, MAX_CAMERAS, MAX_MESSAGE_BYTES
 from visavis_api.v1 import visavis_pb2 as pb
 
 CLEAN_REFUSALS = {
@@ -29,6 +29,7 @@ BROKEN = {
     "frame first": (lambda who: [frame(TINY)], "start"),
     "two starts": (lambda who: [start(who), start(who)], "only once"),
     "empty message": (lambda who: [start(who), pb.VerifyRequest()], "neither"),
+    "large bundle": (lambda who: [start(who), bundle([frame(TINY)] * (MAX_BUNDLE + 1))], "neither"),
     "not protobuf": (lambda who: [start(who), b"\xff\xff\xff"], "protobuf"),
     "no subject": (lambda who: [start("")], "empty"),
     "long subject": (lambda who: [start("x" * 100_000)], "at most"),
@@ -47,6 +48,10 @@ BROKEN = {
     "all corrupt": (lambda who: [start(who), frame(b"junk"), frame(TINY[:99], time=1)], "decod"),
     "flood": (lambda who: [start(who, pb.Camera(id="door", live=True)), *[frame(TINY)] * 20_000], "frames a second"),
 }
+
+
+def bundle(messages):
+    return pb.VerifyRequest(frames=pb.Frames(frames=[message.frame for message in messages]))
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +86,13 @@ def test_a_corrupt_frame_is_skipped_and_counted(raw, enrolled):
     good = [frame(photo(ADA, number), time=number) for number in (1, 2, 3, 4)]
     last = raw.stream("Verify", [start(enrolled), frame(b"junk"), *good])
     assert last.decision.cameras[0].corrupt == 1
+
+
+def test_frames_in_one_message_count_as_sent_singly(raw, enrolled):
+    good = [frame(photo(ADA, number), time=number) for number in (1, 2, 3, 4)]
+    singly = raw.stream("Verify", [start(enrolled), *good])
+    assert singly.decision.outcome == pb.OUTCOME_ACCEPT
+    assert raw.stream("Verify", [start(enrolled), bundle(good)]) == singly
 
 
 def random_stream(rng, subject, pictures):

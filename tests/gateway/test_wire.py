@@ -57,7 +57,7 @@ def test_an_unknown_outcome_is_an_error_and_no_decision():
 
 @pytest.mark.parametrize("item", [End("a"), *(Chunk("a", 0.5, each, b"xy", 2, 1) for each in Encoding)])
 def test_every_item_crosses_the_wire_unchanged(item):
-    assert requests.decode_item(requests.encode_item(pb.VerifyRequest, item)) == item
+    assert list(requests.decode_items(requests.encode_item(pb.VerifyRequest, item))) == [item]
 
 
 @pytest.mark.parametrize(("fmr", "liveness"), [(None, None), (1e-5, False)])

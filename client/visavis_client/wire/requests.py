@@ -1,8 +1,10 @@
 """What a client sends."""
 
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from visavis.errors import BadInputError
+from visavis.limits import MAX_BUNDLE
 from visavis.media.chunks import Camera, Chunk, Encoding, End, Item
 from visavis_api.v1 import visavis_pb2 as pb
 from visavis_client.calls import EnrolMode, EnrolStart, Prepared, VerifyStart
@@ -57,13 +59,21 @@ def encode_item(kind: type[Request], item: Item) -> Request:
     return kind(frame=_encode_frame(item))
 
 
-def decode_item(request: pb.EnrollRequest | pb.VerifyRequest) -> Item:
+def encode_bundle(chunks: Sequence[Chunk]) -> pb.VerifyRequest:
+    return pb.VerifyRequest(frames=pb.Frames(frames=map(_encode_frame, chunks)))
+
+
+def decode_items(request: pb.EnrollRequest | pb.VerifyRequest) -> Iterable[Item]:
     if request.HasField("frame"):
         frame = request.frame
-        return _decode_frame(frame.camera, frame)
+        return (_decode_frame(frame.camera, frame),)
     if request.HasField("end"):
-        return End(request.end.camera)
-    raise BadInputError("a message after the first holds neither a frame nor a camera's end; send `start` only once")
+        return (End(request.end.camera),)
+    if isinstance(request, pb.VerifyRequest) and 0 < len(frames := request.frames.frames) <= MAX_BUNDLE:
+        return (_decode_frame(frame.camera, frame) for frame in frames)
+    raise BadInputError(
+        f"a message after the first holds neither 1 to {MAX_BUNDLE} frames nor a camera's end; send `start` only once"
+    )
 
 
 def encode_recording(recording: Prepared) -> pb.Recording:

@@ -97,9 +97,10 @@ async def _start(context: Any) -> Any:
 
 
 async def _items(context: Any) -> AsyncIterator[Item]:
-    read, decode, end = context.read, requests.decode_item, grpc.aio.EOF
+    read, decode, end = context.read, requests.decode_items, grpc.aio.EOF
     while (request := await read()) is not end:
-        yield decode(request)
+        for item in decode(request):
+            yield item
 
 
 async def _send(context: Any, kind: Callable[..., object], answer: responses.Answer) -> None:
