@@ -121,3 +121,11 @@ def test_revoking_a_key_ends_its_streams(server, server_store, ada):
         with pytest.raises(errors.UnauthenticatedError):
             door.status()
     assert secret not in server.log.read_text()
+
+
+def test_a_refused_key_is_logged_without_its_text(server):
+    before = server.log.read_text()
+    with server.client(key="hunter2") as client, pytest.raises(errors.UnauthenticatedError):
+        client.status()
+    news = server.log.read_text().removeprefix(before)
+    assert '"result": "UNAUTHENTICATED"' in news and "hunter2" not in news

@@ -8,7 +8,6 @@ import grpc
 
 from visavis.errors import VisavisError
 from visavis_client.wire.status import encode_error
-from visavis_services.service.outcomes import CALLS
 from visavis_services.service.service import Service
 from visavis_services.storage.keys import ApiKey
 
@@ -32,7 +31,6 @@ class Authentication(grpc.aio.ServerInterceptor):
             try:
                 caller.set(await self._service.authenticate(str(header)))
             except VisavisError as error:
-                CALLS.labels("Authenticate", error.reason).inc()
                 return _refusal(error)
         return await continuation(handler_call_details)
 

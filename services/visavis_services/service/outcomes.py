@@ -41,3 +41,9 @@ def observed(method: str, key: str = "") -> Iterator[None]:
         SECONDS.labels(method).observe(seconds)
         level = logging.DEBUG if (method, result) == ("GetStatus", "OK") else logging.INFO
         log.log(level, "call", extra={"method": method, "key": key, "result": result, "seconds": round(seconds, 3)})
+
+
+def count_refusal(error: VisavisError) -> None:
+    """For a call that ended at its key, before it was known who called."""
+    CALLS.labels("Authenticate", error.reason).inc()
+    log.info("call", extra={"method": "Authenticate", "result": error.reason})

@@ -16,6 +16,7 @@ from visavis_client.calls import Actor, Enrolment, EnrolMode, EnrolStart, Opened
 from visavis_services.service.cameras import resolve_cameras
 from visavis_services.service.directory import Directory, described
 from visavis_services.service.ledger import Ledger
+from visavis_services.service.outcomes import count_refusal
 from visavis_services.service.permissions import requested_policy, visible
 from visavis_services.service.relay import relay
 from visavis_services.service.running import Running
@@ -49,7 +50,11 @@ class Service:
         """`authorization` is the header's value: `Bearer KEY`."""
         scheme, _, secret = authorization.partition(" ")
         bearer = secret.strip() if scheme.lower() == "bearer" else None
-        return await asyncio.to_thread(self._storage.keys.authenticate, bearer)
+        try:
+            return await asyncio.to_thread(self._storage.keys.authenticate, bearer)
+        except VisavisError as error:
+            count_refusal(error)
+            raise
 
     async def enroll(self, key: ApiKey, start: EnrolStart, items: AsyncIterable[Item], report: Report) -> Enrolment:
         key.require(Scope.ENROLL)
