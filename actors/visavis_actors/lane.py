@@ -118,7 +118,8 @@ class Lane:
         for stream in turns:
             work = stream.work
             stream.end_turn(now, stages.cpu_s[work.id], stages.cpu_s[None] * len(work.cameras) / cameras)
-            stream.closed |= work.done
+            if work.done:
+                stream.closed = True
             deliveries.append((stream, work.updates, work.error or (StopAsyncIteration() if work.done else None)))
         _deliver(deliveries)
         if due[0].live:

@@ -46,6 +46,7 @@ class Member:
         self.ready = threading.Event()
         self.fault: VisavisError | None = None  # why the stage cannot be built
         self._actor: Any = None
+        self._failure = RayError()  # of the call that found it lost
         self._wake = threading.Event()
         self._closed = False
         self._start_s = _START_S
@@ -62,6 +63,7 @@ class Member:
                 answer: bytes = self._wait(actor, call)
             except RayError as error:
                 if actor is self._actor:
+                    self._failure = error
                     self.ready.clear()
                     self._wake.set()
                 raise self._lost() from error
@@ -98,7 +100,7 @@ class Member:
                 if self._closed:
                     return
                 if not self.ready.is_set():
-                    raise GetTimeoutError
+                    raise self._failure
                 ray.get(self._actor.ping.remote(), timeout=_PING_S)
             except Exception as error:  # whatever Ray raises, this thread must go on
                 if not self._closed:
