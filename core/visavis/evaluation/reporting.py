@@ -64,7 +64,7 @@ def _fmrs(asked: float | None) -> list[float]:
 def _threshold_of(development: ScoreSet, fmr: float | None) -> float | None:
     found = measure(development, np.random.default_rng(0), [fmr] if fmr else [])
     if fmr and found.at_fmr[0].threshold is None:
-        raise BadInputError(f"{development.name} has {TOO_FEW} to set a threshold for an FMR of {fmr:g}; ask for more")
+        raise BadInputError(f"{development.name} has {TOO_FEW} to set a threshold for {fmr:g}; give a looser --fmr")
     return found.at_fmr[0].threshold if fmr else found.at_eer.threshold
 
 

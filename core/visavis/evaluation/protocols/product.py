@@ -1,17 +1,17 @@
 """The served product under a protocol. Its world is trained and calibrated already, so every person is tested."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from visavis.arrays import Integers
+from visavis.arrays import Floats, Integers
 from visavis.decision.results import Outcome
 from visavis.engine import Engine
-from visavis.errors import BadInputError, EnrolmentError
+from visavis.errors import BadInputError
 from visavis.evaluation.protocols.plans import Plan, Population
 from visavis.evaluation.protocols.trials import Trials
 from visavis.progress import Track
-from visavis.scoring import score_all
+from visavis.scoring import Row, score_all
 
 NAME = "product"
 
@@ -23,20 +23,18 @@ def product_by_person(engine: Engine, population: Population, track: Track, warn
         raise BadInputError("every sample has the role `reference`; leave the role of the probes empty")
     references = [population.samples[index] for index in np.concatenate(plan.references)]
     rows = score_all(engine, references, [population.samples[index] for index in plan.probes], track, warn)
-    results = ((np.nan if score is None else score, outcome is Outcome.ACCEPT) for *_, score, outcome in rows)
-    table = np.fromiter(results, (float, 2)).reshape(len(plan.probes), len(plan.references), 2)
+    table = _results(rows).reshape(len(plan.probes), len(plan.references), 2)
     scores, accepted = table[plan.columns, plan.rows].T
     return Trials(population, plan.first_samples[plan.rows], plan.probes[plan.columns], {NAME: scores}, accepted > 0)
 
 
 def product_by_pairs(engine: Engine, population: Population, pairs: Integers, warn: Callable[[str], object]) -> Trials:
-    """A reference photo with a second face in it is enrolled from its main one, as the benchmark intends."""
-    scores, accepted = np.full(len(pairs), np.nan), np.zeros(len(pairs), bool)
-    for index, pair in enumerate(pairs):
-        reference, probe = (population.samples[place] for place in pair)
-        try:
-            (score,), (outcome,) = engine.score([engine.enroll(*reference.paths, tolerant=True)], *probe.paths)
-            scores[index], accepted[index] = score, outcome is Outcome.ACCEPT
-        except (EnrolmentError, BadInputError) as error:
-            warn(f"pair of {reference.name!r} and {probe.name!r}: {error}")
-    return Trials(population, pairs[:, 0], pairs[:, 1], {NAME: scores}, accepted)
+    sides = (([population.samples[reference]], [population.samples[probe]]) for reference, probe in pairs)
+    scores, accepted = _results(row for pair in sides for row in score_all(engine, *pair, warn=warn)).T
+    return Trials(population, pairs[:, 0], pairs[:, 1], {NAME: scores}, accepted > 0)
+
+
+def _results(rows: Iterable[Row]) -> Floats:
+    """(rows, 2): the score, and 1 for an accept."""
+    results = ((np.nan if score is None else score, outcome is Outcome.ACCEPT) for *_, score, outcome in rows)
+    return np.fromiter(results, (float, 2))
