@@ -111,7 +111,9 @@ class Lane:
             member.ready.wait(deadline - time.monotonic())
         turns = self._take_turns(due)
         stages = RemoteStages(self.crew.stages, turns)
+        dropped = sum(stream.work.dropped for stream in turns)
         run_round(stages, list(turns.values()))
+        metrics.DROPPED.inc(sum(stream.work.dropped for stream in turns) - dropped)
 
         now, cameras = time.monotonic(), sum(len(stream.work.cameras) for stream in turns)
         deliveries: list[Delivery] = []

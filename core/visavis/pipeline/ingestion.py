@@ -93,7 +93,8 @@ class _Stream:
             frames += self._newest_live(request.attention)
         self._check_decodable()
         moment = self._moment() if frames or len(self._ended) > ended or request.clock is not None else None
-        return Intake(moment, frames, len(self._items) + len(self._decoded))
+        dropped = sum(each.reader.dropped for each in self.inputs.values() if each.reader)
+        return Intake(moment, frames, len(self._items) + len(self._decoded), dropped)
 
     def _next_recorded(self, attention: Mapping[str, Attention]) -> list[Taken]:
         """Goes as far as one due frame or one camera's end, so the steps are the same however items were batched."""

@@ -57,6 +57,7 @@ class Intake:
     moment: Moment | None  # without its observations; None if a recording has had nothing happen
     frames: list[Taken]
     backlog: int  # items and frames of recordings that still wait
+    dropped: int = 0  # so far, by the cameras that ingestion reads itself
 
 
 @dataclass(frozen=True, slots=True)

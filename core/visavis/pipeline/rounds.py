@@ -43,6 +43,7 @@ class Work:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     ingesting: bool = False
     backlog: int = 0
+    dropped: int = 0
     done: bool = False
     error: Exception | None = None
     updates: list[Update] = field(default_factory=list)  # of the last round
@@ -116,7 +117,7 @@ def _ingest(stages: Stages, turns: Sequence[Turn]) -> tuple[dict[Work, Moment], 
         work.ingesting, work.updates = True, []
     moments, frames = {}, []
     for work, intake in _ask(stages, INGESTION, asked)():
-        work.backlog = intake.backlog
+        work.backlog, work.dropped = intake.backlog, intake.dropped
         if intake.moment:
             moments[work] = intake.moment
             frames += [_Frame(work, taken) for taken in intake.frames]
