@@ -3,12 +3,13 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
+from visavis.drafts import drafted
 from visavis.errors import BadInputError, VisavisError
 
 ENCODING = "utf-8-sig"
@@ -176,15 +177,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
     """A text file that takes the place of `path` only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
-    draft = path if stream else path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        if not stream:
-            draft.replace(path)
-    finally:
-        if not stream:
-            draft.unlink(missing_ok=True)
+    with nullcontext(path) if stream else drafted(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

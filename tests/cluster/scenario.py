@@ -17,10 +17,10 @@ import pytest
 from tests.cluster import hosts, manifests
 from tests.daemons import eventually
 from tests.gateway.material import ADA, STRANGER, live, photo, until
+from tests.storage.made_up import read_admin_key
 from visavis.decision.results import Event, Outcome
 from visavis.errors import LockedOutError, NotFoundError, RetryableError
 from visavis_client import Client
-from visavis_services.storage.folder import read_admin_key
 from visavis_services.storage.store import Storage
 
 BACK_WITHIN_S = 15

@@ -44,3 +44,8 @@ class Clock:
 
     def __call__(self):
         return self.now
+
+
+def read_admin_key(data_dir):
+    path = data_dir / "admin.key"
+    return path.read_text().strip() if path.exists() else None

@@ -11,10 +11,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import event, text
 
 from tests.daemons import Postgres
-from tests.storage.made_up import enrol, held
+from tests.storage.made_up import enrol, held, read_admin_key
 from visavis.errors import BadInputError, StorageError, UnavailableError
 from visavis_services.storage import tables
-from visavis_services.storage.folder import read_admin_key
 from visavis_services.storage.store import Storage
 
 WRITER = """

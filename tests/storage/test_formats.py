@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from tests.storage.formats import FIXTURES, SUBJECT, scores
+from tests.storage.made_up import read_admin_key
 from visavis.world import World
 from visavis_services.storage.backup import restore
-from visavis_services.storage.folder import read_admin_key
 from visavis_services.storage.store import Storage
 
 pytestmark = pytest.mark.parametrize("version", ["v1"])

@@ -3,9 +3,8 @@ import os
 
 import pytest
 
-from tests.storage.made_up import at_once, enrol, held
+from tests.storage.made_up import at_once, enrol, held, read_admin_key
 from visavis.errors import BadInputError, ForbiddenError, NotFoundError, StorageError, UnauthenticatedError
-from visavis_services.storage.folder import read_admin_key
 from visavis_services.storage.keys import Scope
 
 

@@ -28,6 +28,7 @@ def command(dataset: Path, output: Path, profile: str | None, world: Path | None
     from visavis.training.calibrate import calibrate
     from visavis.world import choose_world
 
+    options.keep_inputs(output, [dataset])
     base = choose_world(profile, world)
     files = locate_models(base, models, liveness=False)
     save_world(calibrate(base, files, read_dataset(dataset), progress_bar), output)

@@ -59,8 +59,7 @@ def command(
     """
     from visavis.evaluation.fusing import fuse_files
 
-    if output.exists() and any(output.samefile(path) for path in train + test):
-        raise click.UsageError(f"{output} is one of the score files; write the output elsewhere")
+    options.keep_inputs(output, train + test)
     distances = [number - 1 for number in distance]
     trials, weights = fuse_files(train, test, output, score_options.warn, method, distances, missing)
     for path, weight in zip(train, weights, strict=False):

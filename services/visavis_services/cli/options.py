@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +32,12 @@ def together(*options: Callable[[Function], Function]) -> Callable[[Function], F
         return function
 
     return decorate
+
+
+def keep_inputs(output: Path | None, inputs: Iterable[Path | str]) -> None:
+    """Refuses an output that would replace a file which the command reads."""
+    if output and output.exists() and any(os.path.exists(each) and output.samefile(each) for each in inputs):  # noqa: PTH110 (Path.exists raises on a long URL)
+        raise click.UsageError(f"{output} is one of the inputs; write the output elsewhere")
 
 
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")

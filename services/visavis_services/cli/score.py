@@ -35,6 +35,7 @@ def command(
     from visavis.scoring import COLUMNS, score_all
     from visavis.tables import write_table
 
+    options.keep_inputs(output, [references, probes])
     enrolled, attempts = read_dataset(references), read_dataset(probes)
     engine = Engine.load(profile, world, models, fmr, liveness)
     rows = score_all(engine, enrolled, attempts, progress_bar, lambda line: click.echo(f"warning: {line}", err=True))

@@ -50,6 +50,7 @@ def command(
     from visavis.media.feed import Feed
     from visavis_client import Prepared
 
+    options.keep_inputs(annotate, sources)
     guidance, film = Guidance(), None
     with ExitStack() as held:
         client = held.enter_context(client_options.connect(connection))

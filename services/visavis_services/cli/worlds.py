@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from visavis.drafts import drafted
 from visavis_services.cli import options
 
 if TYPE_CHECKING:
@@ -23,9 +24,8 @@ output = options.option(
 
 
 def save_world(world: "World", path: Path) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(world.to_bytes())
-    partial.replace(path)
+    with drafted(path) as draft:
+        draft.write_bytes(world.to_bytes())
     calibration = world.card["calibration"]
     click.echo(f"Wrote {path}: {world.profile} world {world.id}.")
     click.echo(f"Its trials support false match rates down to {world.strictest_fmr:g}.")

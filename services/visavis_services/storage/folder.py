@@ -1,25 +1,17 @@
-"""The data folder and its private files. Imports nothing heavy: client commands use it to find the admin key."""
+"""The data folder and its private files."""
 
 import fcntl
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from visavis.drafts import drafted
 from visavis.errors import StorageError
 
 ADMIN_KEY = "admin.key"
 SEALING_KEY = "sealing.key"
 DATABASE = "visavis.db"
-
-
-def read_admin_key(data_dir: Path) -> str | None:
-    """The key that the server's first start wrote, or None if this user has no such file."""
-    try:
-        return (data_dir / ADMIN_KEY).read_text(encoding="ascii", errors="replace").strip()
-    except (FileNotFoundError, PermissionError):
-        return None
 
 
 def prepare(data_dir: Path) -> None:
@@ -44,34 +36,18 @@ def write_private(path: Path, text: str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """An empty 0600 file that takes the place of `path`, whole and durably, if the block succeeds."""
-    with _reported(path), tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as drafts:
-        draft = Path(drafts, path.name)
-        draft.touch(mode=0o600)
+    """`drafted`, for its owner alone."""
+    with _reported(path), drafted(path, 0o600) as draft:
         yield draft
-        _sync(draft)
-        draft.replace(path)
-        _sync(path.parent)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keeps other processes and threads out of their own `locked` block for this folder."""
-    with _opened(folder) as descriptor:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
-
-
-def _sync(path: Path) -> None:
-    with _opened(path) as descriptor:
-        os.fsync(descriptor)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        yield descriptor
     finally:
         os.close(descriptor)
 

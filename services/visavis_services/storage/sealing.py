@@ -8,7 +8,6 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -57,7 +56,7 @@ class Keyring:
     def key(self, wanted: str) -> bytes:
         """The key with this fingerprint. Reads the file again for a new one, as another process may have rotated."""
         if wanted not in self._known:
-            self._known.update(by_fingerprint(self.read()))
+            self._known.update((fingerprint(key), key) for key in self.read())
         if wanted not in self._known:
             raise StorageError(
                 f"the store is sealed with key {wanted}, which is not in {self.path}; "
@@ -86,7 +85,3 @@ class Keyring:
 
     def newest(self) -> str:
         return fingerprint(self.read()[0])
-
-
-def by_fingerprint(keys: Iterable[bytes]) -> dict[str, bytes]:
-    return {fingerprint(key): key for key in keys}
