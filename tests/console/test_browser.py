@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from tests.daemons import eventually
 from tests.gateway.material import ADA, BLANK, STRANGER, frames, jpeg, photo
-from visavis_services.demo.footage import carphone, write_clip
+from visavis.media.pictures import write_clip
+from visavis_services.demo.footage import carphone
 from visavis_services.storage.keys import Scope
 
 

@@ -9,8 +9,8 @@ from onnx import TensorProto, helper, numpy_helper
 from tests.decisions.staging import SIZE, STRANGER, SUBJECT, acting, timed
 from visavis.decision.results import Hint, Liveness, Outcome, Reason
 from visavis.engine import Engine
+from visavis.media.pictures import pictures
 from visavis.models import LIVENESS, SFACE, YUNET
-from visavis.training.crops import pictures
 from visavis_services.demo.footage import carphone
 
 LIVE, PRINT = (200, 60, 20), (20, 60, 200)

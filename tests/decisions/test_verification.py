@@ -5,7 +5,8 @@ import pytest
 from tests.decisions.staging import SIZE, STRANGER, SUBJECT, THIRD, acting, beside, nobody, photos, placed, timed
 from visavis.decision.attempt import TIME_LIMIT_S
 from visavis.decision.results import Hint, Liveness, Outcome, Reason
-from visavis_services.demo.footage import scene, write_clip
+from visavis.media.pictures import write_clip
+from visavis_services.demo.footage import scene
 
 
 def verdict(decision):

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.gateway.material import ADA, STRANGER, Raw, frames, photo
+from visavis.media.pictures import write_clip
 from visavis_services.cli import main
-from visavis_services.demo.footage import write_clip
 
 
 @pytest.fixture

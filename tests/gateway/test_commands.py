@@ -9,7 +9,7 @@ import pytest
 
 from tests.gateway.material import ADA, BLANK, STRANGER, frames, jpeg, photo
 from tests.media.cameras import free_port
-from visavis_services.demo.footage import write_clip
+from visavis.media.pictures import write_clip
 from visavis_services.storage.tables import state
 
 
@@ -108,6 +108,22 @@ def test_each_mistake_gets_one_line_with_cause_and_remedy(cli, ada, files, empty
     assert_one_line(cli("enroll", "a" * 300, files.photo), "256")
     assert_one_line(cli("enroll", "line\nbreak", files.photo), "control character")
     assert_one_line(cli("subjects", "delete", "nobody"), "nobody")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "verify ada {0} --annotate {0}",
+        "score --references {0} --probes {0} --output {0}",
+        "train {0} --output {0}",
+        "calibrate {0} --output {0}",
+    ],
+)
+def test_an_output_never_replaces_an_input(cli, tmp_path, words):
+    (path := tmp_path / "only-copy.mp4").write_text("irreplaceable")
+    result = cli(*(word.format(path) for word in words.split()))
+    assert (result.status, path.read_text()) == (2, "irreplaceable")
+    assert "one of the inputs" in result.err
 
 
 def test_a_template_from_another_world(cli, server_store, ada, files):

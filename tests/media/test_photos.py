@@ -14,7 +14,7 @@ from visavis.limits import MAX_CHUNK_BYTES
 from visavis.media.chunks import Camera, Chunk, Encoding
 from visavis.media.decoding import Decoder
 from visavis.media.feed import Feed
-from visavis.media.files import is_media, is_photo
+from visavis.media.files import open_path
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +132,8 @@ def test_media_are_told_from_stray_files(picture, tmp_path):
     }
     for name, data in {**files, "empty.mp4": b""}.items():
         (tmp_path / name).write_bytes(data)
-    paths = [tmp_path, tmp_path / "missing", *tmp_path.iterdir()]
-    assert {path.name for path in paths if is_media(path)} == {"photo", "clip"}
-    assert {path.name for path in paths if is_photo(path)} == {"photo"}
+    assert [open_path(tmp_path / name).still for name in ("photo", "clip")] == [True, False]
+    for name in ("a.wav", "a.txt", "empty.mp4"):
+        with pytest.raises(BadInputError, match="not a photo or a clip"):
+            open_path(tmp_path / name)
+    assert open_path(tmp_path).still  # of all these, one is a frame

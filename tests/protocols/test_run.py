@@ -136,7 +136,7 @@ def test_without_rotation_normalisation_a_tilted_face_keeps_its_place_and_size()
     middle = ARCFACE_LANDMARKS.mean()
 
     class Tilted:
-        median_frames = 1
+        median_frames = tilt_gain = 1
 
         def locate(self, window):
             return [Detection(middle, 90, 110, middle + 2 * np.exp(0.4j) * (ARCFACE_LANDMARKS - middle))]

@@ -10,12 +10,13 @@ from onnx import numpy_helper
 from visavis.datasets import read_dataset
 from visavis.engine import Engine
 from visavis.errors import BadInputError, ModelsMissingError
+from visavis.media.pictures import write_clip
 from visavis.models import SFACE, YUNET
 from visavis.networks import with_float_weights
 from visavis.training.train import split_people, train_world
 from visavis.world import World
 from visavis_services.cli.main import visavis
-from visavis_services.demo.footage import footage, orl_photos, scene, write_clip
+from visavis_services.demo.footage import footage, orl_photos, scene
 
 
 def run(*arguments):

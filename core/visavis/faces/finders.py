@@ -11,6 +11,7 @@ from visavis.models import YUNET, model_file
 
 class Finder(Protocol):
     median_frames: int  # how many frames the tracker's temporal median spans; 1 turns it off
+    tilt_gain: float  # the window is turned by this many times the tilt that the landmarks show
 
     def find(self, picture: Pixels) -> list[Detection]:
         """Every face in a BGR picture, roughly."""

@@ -11,7 +11,7 @@ from visavis.decision.results import Hint
 from visavis.faces import quality
 from visavis.faces.finders import Finder
 from visavis.faces.geometry import ARCFACE_LANDMARKS, ARCFACE_SIZE, Detection, Similarity, Size
-from visavis.faces.patches import CLOSE_UP_SIDE, COARSE_SIDE, Patch, Patches, Search
+from visavis.faces.patches import CLOSE_UP_SIDE, COARSE_SIDE, Patch, Patches, Search, cut
 from visavis.matchers.base import FACE_SHAPE
 
 FINE_SIDE = 960
@@ -77,9 +77,9 @@ class Tracker:
         face = min(faces, key=lambda face: abs(face.centre - anchor.centre)) if anchor and faces else None
         if not (patches.window and anchor and face and face.is_at(anchor, 0.5)):
             return _lost(search, frame)
-        # YuNet's landmarks show about a third of a tilt, so the window is turned further than they say.
         tilt = face.roll - search.roll
-        roll = _clip(search.roll + _clip(2 * tilt, _MAX_ROLL / 2), _MAX_ROLL) if abs(tilt) > _LEVEL else search.roll
+        turn = _clip(self._finder.tilt_gain * tilt, _MAX_ROLL / 2) if abs(tilt) > _LEVEL else 0.0
+        roll = _clip(search.roll + turn, _MAX_ROLL)
         askew = roll != search.roll and not search.recent  # a tracked face is straightened in its next frame
         if (askew or not face.is_at(anchor, 0.2)) and search.windows + 1 < _MAX_WINDOWS:
             return replace(search, anchor=face, roll=roll, windows=search.windows + 1, recent=())
@@ -97,6 +97,13 @@ class Tracker:
             hint = Hint.SEVERAL_FACES
         counted = len(others) if others or search.bystanders is not None else None
         return Sighting(frame, hint, face, weight, counted, recent, roll), crops
+
+    def search(self, picture: Pixels) -> Tracked:
+        """One picture afresh, as finely as it takes."""
+        found: Tracked | Search = Search(deepest=FINEST_SIDE)
+        while isinstance(found, Search):
+            found = self.track(cut(picture, found))
+        return found
 
     def _in_window(self, window: Patch | None) -> list[Detection]:
         return [face.mapped(window.to_frame) for face in self._finder.locate(window.pixels)] if window else []

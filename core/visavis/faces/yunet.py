@@ -17,6 +17,7 @@ _WINDOW_SIDE = 160
 
 class YuNet:
     median_frames = 1
+    tilt_gain = 2.0  # its landmarks show about a third of a tilt
 
     def __init__(self, path: Path) -> None:
         self._network = Network(path, any_size=True)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from visavis.errors import BadInputError
+from visavis.limits import MAX_PIXEL_ASPECT
+
 
 class Encoding(StrEnum):
     IMAGE = "image"  # one picture file, such as a JPEG or a PNG
@@ -32,6 +35,17 @@ class Camera:
     pixel_aspect: float = 1.0  # a pixel's width over its height
     named: bool = False  # the server reads this camera itself; `id` is its name in the operator's cameras file
     url: str = field(default="", repr=False)  # filled in by the server for a named camera; never sent by a client
+
+
+def check_geometry(camera: Camera) -> None:
+    """Refuses a declaration that no decoder could follow."""
+    if camera.rotation not in (0, 90, 180, 270):
+        raise BadInputError(f"camera {camera.id!r} has rotation {camera.rotation}; use 0, 90, 180 or 270")
+    if not 1 / MAX_PIXEL_ASPECT <= camera.pixel_aspect <= MAX_PIXEL_ASPECT:
+        raise BadInputError(
+            f"camera {camera.id!r} has pixel aspect {camera.pixel_aspect:g}; "
+            f"use {1 / MAX_PIXEL_ASPECT:g} to {MAX_PIXEL_ASPECT:g}"
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,11 +50,6 @@ class Clip:
                 yield from decoded(camera, stream, _packets(stream))
 
 
-def has_video(opener: Opener) -> bool:
-    with _video(opener) as stream:
-        return stream is not None
-
-
 def open_clip(opener: Opener) -> Clip | None:
     """None if the file holds no video that decodes."""
     with _video(opener) as stream:

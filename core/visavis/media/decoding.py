@@ -12,9 +12,8 @@ import cv2
 import numpy as np
 
 from visavis.arrays import Pixels
-from visavis.errors import BadInputError
-from visavis.limits import MAX_PHOTO_PIXELS, MAX_PIXEL_ASPECT, MAX_TIME_S, check_pixels
-from visavis.media.chunks import Camera, Chunk, Encoding
+from visavis.limits import MAX_PHOTO_PIXELS, MAX_TIME_S, check_pixels
+from visavis.media.chunks import Camera, Chunk, Encoding, check_geometry
 from visavis.media.photos import open_photo, photo_pixels
 from visavis.media.raw import raw_view
 from visavis.media.video import VideoDecoder
@@ -98,17 +97,6 @@ class Decoder:
             self.corrupt += 1
             return None
         return _upright(pixels, self.camera)
-
-
-def check_geometry(camera: Camera) -> None:
-    """Refuses a declaration that no decoder could follow."""
-    if camera.rotation not in (0, *_TURNS):
-        raise BadInputError(f"camera {camera.id!r} has rotation {camera.rotation}; use 0, 90, 180 or 270")
-    if not 1 / MAX_PIXEL_ASPECT <= camera.pixel_aspect <= MAX_PIXEL_ASPECT:
-        raise BadInputError(
-            f"camera {camera.id!r} has pixel aspect {camera.pixel_aspect:g}; "
-            f"use {1 / MAX_PIXEL_ASPECT:g} to {MAX_PIXEL_ASPECT:g}"
-        )
 
 
 def _raw_bgr(view: Pixels, encoding: Encoding) -> Pixels:

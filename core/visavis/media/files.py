@@ -13,7 +13,7 @@ from natsort import natsorted, ns
 from visavis.errors import BadInputError, LimitError
 from visavis.limits import MAX_CHUNK_BYTES
 from visavis.media.chunks import Chunk, Encoding
-from visavis.media.clips import Opener, has_video, open_clip
+from visavis.media.clips import Opener, open_clip
 from visavis.media.photos import is_animation, open_photo, photo_pixels
 from visavis.media.raw import raw_chunk
 
@@ -26,18 +26,6 @@ class Recording:
     still: bool = False
     rotation: int = 0
     pixel_aspect: float = 1.0
-
-
-def is_media(path: Path) -> bool:
-    """Whether `path` is a photo or a clip, judged by its header. Hidden files and folders are not."""
-    return is_photo(path) or (_is_plain_file(path) and has_video(partial(_open, path)))
-
-
-def is_photo(path: Path) -> bool:
-    try:
-        return _is_plain_file(path) and _holds_photo(partial(_open, path))
-    except LimitError:
-        return True  # and is refused, by name, when it is read
 
 
 def open_bytes(data: bytes) -> Recording:

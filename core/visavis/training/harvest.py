@@ -16,8 +16,8 @@ from visavis.faces.patches import COARSE_SIDE
 from visavis.faces.tracker import Crops, Tracker
 from visavis.faces.viola_jones import FaceSpace, ViolaJones
 from visavis.matchers.embedding import Embedder
+from visavis.media.pictures import pictures
 from visavis.progress import Track
-from visavis.training.crops import pictures, track_picture
 
 _FRAMES_A_CAMERA = 12
 _INTERVAL_S = 0.19
@@ -56,7 +56,7 @@ def harvest(samples: Sequence[Sample], finder: Finder, embed: Embedder | None, t
 
 def _usable(sample: Sample, tracker: Tracker) -> Iterator[Crops]:
     for camera in sample.paths:
-        tried = (track_picture(tracker, picture) for picture in pictures(camera, _INTERVAL_S))
+        tried = (tracker.search(picture) for picture in pictures(camera, _INTERVAL_S))
         yield from islice((crops for sighting, crops in tried if crops and not sighting.hint), _FRAMES_A_CAMERA)
 
 

@@ -11,9 +11,9 @@ from visavis.datasets import Sample, by_person
 from visavis.decision.attempt import References
 from visavis.engine import Engine
 from visavis.errors import EnrolmentError
+from visavis.media.pictures import pictures
 from visavis.media.sources import SourceLike
 from visavis.progress import Track
-from visavis.training.crops import pictures
 from visavis.training.harvest import set_of
 
 _REFERENCES_A_PERSON = 2

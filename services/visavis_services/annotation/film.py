@@ -14,8 +14,8 @@ from visavis.decision.results import CameraReport, Decision, Event, Progress
 from visavis.errors import BadInputError
 from visavis.media.chunks import Camera, Chunk, Item
 from visavis.media.decoding import Decoder, Frame
+from visavis.media.pictures import write_clip
 from visavis_services.annotation import drawing
-from visavis_services.demo.footage import write_clip
 
 FPS = 15
 _HOLD_S = 2  # the decision stays on screen this long

@@ -4,11 +4,10 @@ The ORL photos are by AT&T Laboratories Cambridge. They and the carphone clip ar
 them; neither package is imported.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
@@ -81,15 +80,3 @@ def footage(
             )
         )
     return pictures
-
-
-def write_clip(path: Path, frames: Iterable[Pixels], fps: int = 30) -> Path:
-    """BGR frames as H.264 without B-frames and with a key frame every two seconds, as cameras send it."""
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", fps, {"preset": "veryfast", "bf": "0", "g": str(2 * fps)})
-        for pixels in frames:
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = (side & ~1 for side in pixels.shape[:2])  # H.264 wants them even
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")))
-        container.mux(stream.encode())
-    return path

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from visavis.arrays import Pixels
-from visavis.training.crops import pictures
-from visavis_services.demo.footage import carphone, footage, orl_photos, write_clip
+from visavis.media.pictures import pictures, write_clip
+from visavis_services.demo.footage import carphone, footage, orl_photos
 
 _PEOPLE = range(1, 11)
 _STRANGERS = (11, 12)

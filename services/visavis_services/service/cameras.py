@@ -6,8 +6,7 @@ from dataclasses import replace
 from visavis.errors import BadInputError, LimitError, NotFoundError
 from visavis.ids import canonical_id
 from visavis.limits import MAX_CAMERAS, MAX_TIME_S
-from visavis.media.chunks import Camera, Chunk, Item
-from visavis.media.decoding import check_geometry
+from visavis.media.chunks import Camera, Chunk, Item, check_geometry
 
 
 def resolve_cameras(declared: Sequence[Camera], named: Mapping[str, Camera]) -> tuple[Camera, ...]:

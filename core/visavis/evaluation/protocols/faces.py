@@ -16,7 +16,7 @@ from visavis.faces.finders import Finder
 from visavis.faces.geometry import ARCFACE_LANDMARKS, Detection, Similarity
 from visavis.faces.tracker import Tracker
 from visavis.matchers.base import FACE_SHAPE
-from visavis.training.crops import pictures, track_picture
+from visavis.media.pictures import pictures
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Unrotated:
     """A finder that reports every face as upright, which turns rotation normalisation off."""
 
     def __init__(self, finder: Finder) -> None:
-        self._finder, self.median_frames = finder, finder.median_frames
+        self._finder, self.median_frames, self.tilt_gain = finder, finder.median_frames, finder.tilt_gain
 
     def find(self, picture: Pixels) -> list[Detection]:
         return [self._upright(face) for face in self._finder.find(picture)]
@@ -81,5 +81,5 @@ def _aligned(frames: Iterator[Pixels], finder: Finder | None) -> Iterator[Pixels
     for frame in frames:
         if finder is None:
             yield cv2.resize(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), FACE_SHAPE[::-1], interpolation=cv2.INTER_AREA)
-        elif crops := track_picture(Tracker(finder), frame)[1]:
+        elif crops := Tracker(finder).search(frame)[1]:
             yield crops.grey
