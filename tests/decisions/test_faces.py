@@ -5,17 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.decisions.staging import SUBJECT, acting, photos, placed
+from visavis.decision.results import Outcome
 from visavis.engine import Engine
 from visavis.faces.finders import load_finder
 from visavis.faces.geometry import ARCFACE_LANDMARKS, Similarity
 from visavis.faces.patches import Search, cut
 from visavis.faces.tracker import Tracker
 from visavis.faces.viola_jones import ViolaJones
+from visavis.media.pictures import pictures
 from visavis.models import SFACE, YUNET
 from visavis.networks import Network, with_float_weights
-from visavis.training.crops import pictures, track_picture
 from visavis.world import World
-from visavis_services.demo.footage import carphone
+from visavis_services.demo.footage import carphone, orl_photos, scene
 
 numbers = st.complex_numbers(min_magnitude=0.1, max_magnitude=10)
 
@@ -51,7 +52,7 @@ def test_the_rewritten_sface_agrees_with_opencvs_own(models, tmp_path):
 
 def test_a_known_face_is_followed_in_its_window_and_found_again_after_a_jump(models):
     tracker, frames = Tracker(load_finder("standard", models)), acting(SUBJECT, 1)
-    sighting = track_picture(tracker, frames[0])[0]
+    sighting = tracker.search(frames[0])[0]
     search = Search(sighting.face, sweep=0, recent=sighting.recent, roll=sighting.roll)
     patches = cut(frames[1], search)
     assert patches.thumbnail is None and tracker.track(patches)[0].face.is_at(sighting.face, 0.1)
@@ -73,7 +74,7 @@ def test_the_face_space_search_brings_displaced_boxes_together():
 
 def test_the_temporal_median_removes_one_frames_jitter():
     tracker, picture = Tracker(ViolaJones()), placed(SUBJECT, 0.5, photo=0)
-    face = track_picture(tracker, picture)[0].face
+    face = tracker.search(picture)[0].face
     steady = face.mapped(Similarity(1, 2 + 1j))
     sighting = tracker.track(cut(picture, Search(face, sweep=0, recent=(steady, steady))))[0]
     assert sighting.face.centre == pytest.approx(steady.centre)
@@ -87,3 +88,11 @@ def test_the_classical_profile_verifies_without_model_files():
     assert engine.verify(template, frames[60:])
     assert not engine.verify(template, photos(25)[0])
     assert (engine.policy.fmr, engine.policy.liveness) == (engine.world.strictest_fmr, False)
+
+
+@pytest.mark.parametrize("tilt", [-30, -15, 20, 30])
+def test_the_classical_profile_straightens_a_tilted_head(tilt):
+    engine, (own, other) = Engine.load("classical"), (orl_photos(person)[0] for person in (SUBJECT, 25))
+    template = engine.enroll(scene(own))
+    assert engine.verify(template, scene(own, tilt=tilt))
+    assert engine.verify(template, scene(other, tilt=tilt)).outcome is Outcome.REJECT
