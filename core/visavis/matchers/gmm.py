@@ -13,6 +13,7 @@ from visavis.matchers.projections import balance, principal_axes, sum_by
 from visavis.matchers.stored import rounded
 
 COEFFICIENTS = 80
+GAUSSIANS = 1  # the paper has two, but a short probe visits only some of several, and the SVM then errs more
 RELEVANCE = 4.0  # frames that a Gaussian must see to move half way to their mean
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from visavis.arrays import Arrays, Floats, Integers, Pixels, unit
 from visavis.matchers.blends import blends, require_people
-from visavis.matchers.gmm import Eigenfaces, WorldGmm
+from visavis.matchers.gmm import GAUSSIANS, Eigenfaces, WorldGmm
 from visavis.matchers.kernel import gaussian, squared_distances
 from visavis.matchers.projections import sum_by
 from visavis.matchers.stored import rounded
@@ -43,7 +43,7 @@ class GmmSvmMatcher:
         samples: Integers,
         rng: np.random.Generator,
         *,
-        gaussians: int = 2,
+        gaussians: int = GAUSSIANS,
         equalise: bool = True,
     ) -> Self:
         require_people(people)

@@ -6,6 +6,7 @@ from visavis.arrays import Arrays, Integers, Pixels
 from visavis.errors import BadInputError
 from visavis.matchers.base import Matcher
 from visavis.matchers.embedding import EmbeddingMatcher
+from visavis.matchers.gmm import GAUSSIANS
 from visavis.matchers.gmm_svm import GmmSvmMatcher
 from visavis.matchers.projections import FAMILIES
 from visavis.matchers.pyramid import stage_inputs
@@ -32,7 +33,7 @@ def train_matchers(
     samples: Integers,
     *,
     family: str = "fda",
-    gaussians: int = 2,
+    gaussians: int = GAUSSIANS,
     rng: np.random.Generator,
     track: Track = silently,
 ) -> dict[str, Matcher]:

@@ -11,6 +11,7 @@ from visavis.errors import BadInputError
 from visavis.faces.finders import build_finder
 from visavis.matchers.base import Matcher
 from visavis.matchers.embedding import EmbeddingMatcher, load_embedder
+from visavis.matchers.gmm import GAUSSIANS
 from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.registry import train_matchers
 from visavis.matchers.subspace import SubspaceMatcher
@@ -35,7 +36,7 @@ def train_world(
     models: Path | None = None,
     embedder: Path | None = None,
     family: str = "fda",
-    gaussians: int = 2,
+    gaussians: int = GAUSSIANS,
     seed: int = 0,
     caution: Caution = USUAL_CAUTION,
     track: Track = silently,

@@ -14,7 +14,7 @@ from visavis_services.cli.worlds import output, save_world
 @options.models
 @options.option("--embedder", type=options.FILE, help="A 112x112 ArcFace-style ONNX model to use in place of SFace.")
 @options.option("--family", type=click.Choice(["pca", "ica", "fda"]), default="fda", help="The subspace matchers.")
-@options.option("--gaussians", type=click.IntRange(1, 16), default=2, help="Gaussians in the world GMM.")
+@options.option("--gaussians", type=click.IntRange(1, 16), default=1, help="Gaussians in the world GMM.")
 @options.option("--seed", type=click.IntRange(0), default=0, help="Decides which people are held out.")
 @options.option(
     "--margin",
@@ -48,6 +48,7 @@ def command(
     from visavis.training.calibrate import Caution
     from visavis.training.train import train_world
 
+    options.keep_inputs(output, filter(None, [dataset, embedder]))
     world = train_world(
         read_dataset(dataset),
         profile=profile or "standard",

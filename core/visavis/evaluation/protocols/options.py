@@ -27,7 +27,7 @@ class ProtocolOptions:
 
     # The papers' matchers.
     family: str = "fda"
-    gaussians: int = 2
+    gaussians: int = 1
     cropped: bool = False  # the pictures are aligned faces already
     rotate: bool = True  # rotation normalisation
     equalise: bool = True  # histogram normalisation, under `two-groups`
