@@ -118,17 +118,18 @@ def pointing_views(data: Path) -> list[View]:
     return [View(f"pointing-{m[1]}", int(m[2]), int(m[3]), int(m[4]), path) for m, path in found if m]
 
 
-def pointing(data: Path, work: Path, probes: int = 30, seed: int = 0) -> list[Sample]:
+def pointing(data: Path, work: Path, probes: int = 30, seed: int = 0, degrees: int = 45) -> list[Sample]:
     """For each person `series-1` as a frame folder, then `probes` samples of three views from series 2.
 
-    The views are drawn from those whose pan and tilt are both within 45 degrees.
+    The views are drawn from those whose pan and tilt are both within `degrees`.
     """
     rng = np.random.default_rng(seed)
     views = pointing_views(data)
     samples = []
     for person in sorted({view.person for view in views}):
         first = [view.path for view in views if (view.person, view.series) == (person, 1)]
-        near = [v.path for v in views if (v.person, v.series) == (person, 2) and max(abs(v.tilt), abs(v.pan)) <= 45]
+        second = [view for view in views if (view.person, view.series) == (person, 2)]
+        near = [view.path for view in second if max(abs(view.tilt), abs(view.pan)) <= degrees]
         labels = {"set": "pointing04"}
         samples.append(Sample(person, "series-1", (frame_folder(work / "pointing04" / person, first),), labels))
         for number in range(probes):

@@ -11,14 +11,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import face_sets
-from benchmarks.recipe import Recipe
+from benchmarks.pooling import HARDER, print_comparison
 from benchmarks.worlds import PROFILES, arguments, train, training_samples, visavis_command
-from visavis.arrays import Floats
 from visavis.datasets import Sample
-from visavis.decision.attempt import References
-from visavis.engine import Engine
-from visavis.training.crops import pictures
-from visavis.world import EMBEDDING, World
+from visavis.world import World
 
 _REFERENCE_NAMES = {"london": "neutral", "essex": "first", "pointing04": "series-1"}
 _RESAMPLES = 2000
@@ -69,40 +65,6 @@ def rate(trials: pd.DataFrame, genuine: bool) -> str:
     return f"{errors} of {total:,} = {errors / total:.2g} ({low:.2g} to {high:.2g})"
 
 
-def misses_at(scores: Floats, genuine: np.ndarray, fmr: float) -> int:
-    scores = np.nan_to_num(scores, nan=-np.inf)
-    return int((scores[genuine] <= np.quantile(scores[~genuine], 1 - fmr, method="higher")).sum())
-
-
-def against_baselines(split: Split, world: Path, models: Path | None) -> dict[str, Floats]:
-    """(probes, references) scores: fused, of our SFace alone, and of the recipe on one frame a side.
-
-    The recipe enrols the frame nearest the mean of the reference's frames, and is probed with the first with a face.
-    """
-    engine, recipe = Engine.load(world=world, models=models, liveness=False), Recipe(models, confidence=0.6)
-    references = References.of(engine.world, [engine.enroll(*sample.paths) for sample in split.references])
-    column = list(engine.world.matchers).index(EMBEDDING)
-    fused, alone = np.full((2, len(split.probes), len(split.references)), np.nan)
-    for row, probe in enumerate(split.probes):
-        for look in engine.looks(*probe.paths):
-            raw = np.where(
-                (references.reconcile(look) & (look.obstacle is None))[:, None], references.compare(look), np.nan
-            )
-            fused[row] = np.fmax(fused[row], engine.world.calibration.fusion.fuse(raw))
-            alone[row] = np.fmax(alone[row], raw[:, column])
-
-    def central(sample: Sample) -> Floats:
-        frames = np.array([recipe.embed(picture) for picture in pictures(sample.paths[0])])
-        return frames[np.nanargmax(frames @ np.nanmean(frames, axis=0))]
-
-    def first(sample: Sample) -> Floats:
-        frames = (recipe.embed(picture) for path in sample.paths for picture in pictures(path))
-        return next((frame for frame in frames if not np.isnan(frame[0])), np.full(128, np.nan))
-
-    theirs = np.array([*map(first, split.probes)]) @ np.array([*map(central, split.references)]).T
-    return {"fused": fused, "SFace alone": alone, "recipe": theirs}
-
-
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--work", type=Path, required=True, help="keeps the worlds, which later runs reuse")
@@ -123,11 +85,10 @@ def main() -> None:
             for group, own in within.groupby(within.probe_subject_id.map(groups)):
                 if not own.genuine.all():
                     print(f"  {group}: false matches {rate(own, False)}; misses {rate(own, True)}")
-        if given.profile == "standard" and name != "london":
-            genuine = np.array([[p.subject == r.subject for r in split.references] for p in split.probes])
-            for system, scores in against_baselines(split, world, given.models).items():
-                counts = ", ".join(f"{misses_at(scores, genuine, fmr)} at {fmr:g}" for fmr in (1e-3, 1e-4))
-                print(f"  {system}: of {genuine.sum()} genuine attempts, misses {counts}", flush=True)
+        if given.profile == "standard" and name in HARDER:
+            label, harder = HARDER[name]
+            probes = {"as above": split.probes, label: harder(given.data, given.work, split.probes)}
+            print_comparison(split.references, probes, world, given.models)
     print(f"together: false matches {rate(pd.concat(results), False)}")
 
 
