@@ -146,22 +146,28 @@ class Runtime:
         return sum(len(lane.crew.decoders) for lane in self._live)
 
     def _grow_if(self, crowded: bool) -> None:
-        """On a cluster, until a decoder has to wait for a core: that makes an autoscaler add a node."""
+        """On a cluster, until a decoder has to wait for a core: that makes an autoscaler add a node.
+
+        Decoders that are being replaced count as room, since starting more actors would only slow their return.
+        """
         if crowded and self._manned() < self._cores + 2 * self._shared:
             self._grow()
 
     def _live_lane(self, cost: float) -> Lane:
-        def use(lane: Lane) -> float:
-            return (_wary_cost(lane.running) + cost) / (_USABLE_SHARE * lane.crew.cores)
+        def need(lane: Lane) -> float:
+            return (_wary_cost(lane.running) + cost) / _USABLE_SHARE
 
-        self._grow_if(all(use(lane) > 0.5 for lane in self._live))
+        def use(lane: Lane) -> float:
+            return need(lane) / lane.crew.cores
+
+        self._grow_if(all(need(lane) > len(lane.crew.decoders) / 2 for lane in self._live))
         # A lane fills before the next is used, since fuller batches are cheaper.
         roomy = (lane for lane in self._live if lane.crew.is_ready and use(lane) <= 1)
         usable = [lane for lane in self._live if lane.crew.is_ready or not self._shared] or self._live
         return next(roomy, min(usable, key=lambda lane: use(lane) + (not lane.crew.is_ready) / 2))
 
     def _recorded_lane(self) -> Lane:
-        self._grow_if(all(len(lane.running) >= lane.crew.cores for lane in self._recorded))
+        self._grow_if(all(len(lane.running) >= len(lane.crew.decoders) for lane in self._recorded))
         pairs = zip(self._recorded, self._live, strict=True)
         busy = {lane: (len(lane.running) + live.cost) / lane.crew.cores for lane, live in pairs}
         return min(reversed(busy), key=lambda lane: (not lane.crew.is_ready, busy[lane]))
