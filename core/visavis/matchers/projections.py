@@ -95,7 +95,7 @@ def fda(centred: Floats, people: Integers, size: int, rng: np.random.Generator) 
     ratios, axes = eigh(total, within)
     keep = _largest(ratios, size)
     # Undamped, the few directions that best part the training people would be all that strangers are compared by.
-    basis: Floats = axes[:, keep] * ratios[keep] ** -0.15
+    basis: Floats = axes[:, keep] * ratios[keep] ** -0.25
     return basis if span is None else span @ basis
 
 

@@ -11,7 +11,7 @@ from visavis.matchers.gmm_svm import GmmSvmMatcher
 from visavis.matchers.projections import FAMILIES
 from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.subspace import KernelMatcher, LinearMatcher
-from visavis.matchers.subspace_training import level_features, train_subspaces
+from visavis.matchers.subspace_training import KERNEL_SIZE, level_features, train_subspaces
 from visavis.matchers.tempered import TemperedMatcher
 from visavis.progress import Track, silently
 
@@ -34,10 +34,11 @@ def train_matchers(
     *,
     family: str = "fda",
     gaussians: int = GAUSSIANS,
+    kernel_size: int = KERNEL_SIZE,
     rng: np.random.Generator,
     track: Track = silently,
 ) -> dict[str, Matcher]:
     """Aligned faces (n, 128, 96), labelled (n,) by person and by recording, to matchers by name."""
     inputs = stage_inputs(faces)
     video = GmmSvmMatcher.train(inputs["gmm"], people, samples, rng, gaussians=gaussians)
-    return {**train_subspaces(level_features(inputs, track), people, family, rng), "gmm_svm": video}
+    return {**train_subspaces(level_features(inputs, track), people, family, rng, kernel_size), "gmm_svm": video}

@@ -16,7 +16,7 @@ from visavis.progress import Track, silently
 
 LINEAR_SIZE = 128
 KERNEL_SIZE = 200
-LANDMARKS = 300
+_SPARE_LANDMARKS = 100  # beyond one for each dimension
 _SPREAD = 0.5  # the faces' mean squared distance from their centre, in kernel widths
 
 Features = tuple[tuple[str, str], Floats]
@@ -31,7 +31,7 @@ def level_features(inputs: dict[str, Pixels], track: Track = silently) -> Iterat
 
 
 def train_subspaces(
-    levels: Iterable[Features], people: Integers, family: str, rng: np.random.Generator
+    levels: Iterable[Features], people: Integers, family: str, rng: np.random.Generator, kernel_size: int = KERNEL_SIZE
 ) -> dict[str, SubspaceMatcher]:
     chosen = family_named(family)
     require_people(people)
@@ -40,7 +40,7 @@ def train_subspaces(
         if kind == LinearMatcher.kind:
             matchers[f"{family}_{level}"] = train_linear(level, vectors, people, chosen, rng)
         else:
-            matchers[f"k{family}_{level}"] = train_kernel(level, vectors, people, chosen, rng)
+            matchers[f"k{family}_{level}"] = train_kernel(level, vectors, people, chosen, rng, kernel_size)
     return matchers
 
 
@@ -53,18 +53,18 @@ def train_linear(
 
 
 def train_kernel(
-    stage: str, vectors: Floats, people: Integers, family: Family, rng: np.random.Generator
+    stage: str, vectors: Floats, people: Integers, family: Family, rng: np.random.Generator, size: int = KERNEL_SIZE
 ) -> KernelMatcher:
     """From `features.texture` (n, d) and whose they are (n,). Time and memory grow linearly with n."""
     weights = balance(people)
     mean = weights @ vectors
     centred = vectors - mean
-    axes = family.metric(centred, people, KERNEL_SIZE, rng)
+    axes = family.metric(centred, people, size, rng)
     points = centred @ axes
     scale = np.sqrt(_SPREAD / (weights @ np.vecdot(points, points)))
     axes, points = rounded(scale * axes), scale * points
-    landmarks = rounded(blends(points, people, LANDMARKS, rng))
-    centre, basis = kernelised(family.project, gaussian, landmarks, points, people, KERNEL_SIZE, rng)
+    landmarks = rounded(blends(points, people, size + _SPARE_LANDMARKS, rng))
+    centre, basis = kernelised(family.project, gaussian, landmarks, points, people, size, rng)
     return KernelMatcher(mean, axes, landmarks, LinearMatcher(stage, centre, rounded_basis(basis)))
 
 

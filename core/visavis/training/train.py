@@ -15,11 +15,13 @@ from visavis.matchers.gmm import GAUSSIANS
 from visavis.matchers.pyramid import stage_inputs
 from visavis.matchers.registry import train_matchers
 from visavis.matchers.subspace import SubspaceMatcher
+from visavis.matchers.subspace_training import KERNEL_SIZE
 from visavis.matchers.tempered import TemperedMatcher
 from visavis.models import SFACE, YUNET, Model, ModelFiles, file_hash, model_file
 from visavis.progress import Track, silently
 from visavis.training.calibrate import USUAL_CAUTION, Caution, calibrate
 from visavis.training.harvest import Harvest, fit_face_space, harvest, set_of
+from visavis.training.retakes import with_retakes
 from visavis.world import EMBEDDING, World, appearance, identity
 
 MIN_PEOPLE = 12
@@ -54,8 +56,11 @@ def train_world(
     finder = build_finder(files.detector, face_space)
 
     faces = harvest(_first(training, _SAMPLES_A_PERSON), finder, embed, track, "Finding faces")
+    # Beside an embedder these matchers only have to notice a change, and that should cost little.
+    pixels, kernel_size = (faces.faces, KERNEL_SIZE) if embed else (with_retakes(faces.faces, rng), 2 * KERNEL_SIZE)
+    labels = (np.resize(each, len(pixels)) for each in (faces.people, faces.samples))
     matchers = train_matchers(
-        faces.faces, faces.people, faces.samples, family=family, gaussians=gaussians, rng=rng, track=track
+        pixels, *labels, family=family, gaussians=gaussians, kernel_size=kernel_size, rng=rng, track=track
     )
     matchers |= {name: TemperedMatcher(each) for name, each in matchers.items() if isinstance(each, SubspaceMatcher)}
     if embed:
