@@ -41,7 +41,7 @@ def test_three_image_by_covariate(folder):
     assert (result.trials.genuine.sum(), len(result.trials.genuine)) == (12 * 5, 12 * 12 * 5)
     assert list(result.covariates) == ["even", "odd"]
     *_, main = result.summaries.values()
-    assert len(set(result.summaries["fda_g0"].gar.values)) > 1
+    assert len(set(result.summaries["fda_g0"].eer.values)) == 3
     assert main.gar.mean > 0.85 and main.p_value is None
     assert result.summaries["fda_g0"].p_value < 0.05
 
