@@ -39,9 +39,18 @@ def test_one_odd_frame_accuses_nobody(engine, template):
     assert watch(engine, template, timed(frames))[0] == ["verified"]
 
 
-def test_a_frozen_stranger_is_flagged_too(engine, template):
-    frames = acting(SUBJECT, 1) + acting(STRANGER, 1)[:1] * FPS
-    assert watch(engine, template, timed(frames))[0] == ["verified", "different_person"]
+@pytest.mark.parametrize("newcomer", [STRANGER, THIRD])
+@pytest.mark.parametrize("swap", range(FPS, 2 * FPS, 4))
+def test_a_frozen_stranger_is_flagged_too(engine, template, newcomer, swap):
+    """Whether or not the neural matcher was due at the stranger's only frame."""
+    frames = acting(SUBJECT, 2)[:swap] + acting(newcomer, 1)[:1] * FPS
+    kinds, _, decision = watch(engine, template, timed(frames))
+    assert kinds == ["verified", "different_person"] and not decision
+
+
+@pytest.mark.parametrize("frames", range(4, 9))
+def test_a_watch_that_ends_just_after_a_swap_is_no_accept(engine, template, frames):
+    assert not watch(engine, template, timed(acting(SUBJECT, 1) + acting(STRANGER, 1)[:frames]))[2]
 
 
 def test_leaving_and_coming_back(engine, template):

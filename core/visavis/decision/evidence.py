@@ -125,9 +125,7 @@ class Evidence:
     def _is_unsure(self, counted: list[Track]) -> bool:
         """Whether a usable face has yet to be examined, or no track with enough frames is beyond doubt."""
         unexamined = any(
-            view.latest
-            and view.latest.descriptions
-            and (view.track is None or view.track.in_doubt)
+            view.shows_unknown_face
             and view.camera.id not in self.moment.ended
             and self.moment.time - view.seen_at < _OVERDUE_S
             for view in self.views.values()

@@ -45,6 +45,7 @@ class Attention:
     interval_s: float  # since the last analysed frame
     search: Search
     examine_from: float = 0.0  # the quality weight from which a face is worth the neural models
+    examine_repeat: bool = False  # the last new face went unexamined, so a repeat of it still has something to tell
 
 
 def first_attention(liveness: bool) -> Attention:

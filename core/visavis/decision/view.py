@@ -31,6 +31,7 @@ class View:
         self.bystanders_since: float | None = None
         self.corrupt = 0
         self._swept_at = self._finely_swept_at = -math.inf
+        self._unexamined = False  # the last face that was described
 
     def observe(self, frame: Observation, time: float) -> None:
         sighting, before = frame.sighting, self.latest.sighting.face if self.latest else None
@@ -39,6 +40,8 @@ class View:
         self.latest, self.seen_at = frame, time
         if sighting.face and not frame.repeated:
             self.moved_at = time
+        if frame.descriptions:
+            self._unexamined = not frame.examined
         if sighting.hint is Hint.SEVERAL_FACES:
             self.contested_at = time
         if sighting.bystanders is not None:
@@ -59,6 +62,11 @@ class View:
     def is_contested(self, time: float) -> bool:
         """A detector can miss one of two faces for a frame, so this outlasts the last frame that had both."""
         return min(time, self.seen_at + (SILENCE_S if self.camera.live else 0)) - self.contested_at < _TRACK_GAP_S / 2
+
+    @property
+    def shows_unknown_face(self) -> bool:
+        """Whether the latest frame has a usable face that may not be its track's."""
+        return bool(self.latest and self.latest.descriptions) and (self.track is None or self.track.in_doubt)
 
     @property
     def hint(self) -> Hint | None:
@@ -99,7 +107,7 @@ class View:
         track, usable = self.track, self.hint is None
         if track is None or track.in_doubt or (track.frames < MIN_FRAMES + deciding and usable):
             interval = QUICK_S if usable else _LOOKOUT_S if deciding else STEADY_S
-            return Attention(interval, self.search(deciding=deciding, surroundings=liveness))
+            return Attention(interval, self.search(deciding=deciding, surroundings=liveness), 0.0, self._unexamined)
 
         mean = track.mean_liveness
         turning = mean is not None and (track.liveness[-1] < LIVE_LOG_ODDS) != (mean < LIVE_LOG_ODDS)
@@ -108,4 +116,4 @@ class View:
         newcomer = self.bystanders_since is not None and self.seen_at - self.bystanders_since < 1
         sweep = deciding or newcomer or track.contested or self.seen_at + STEADY_S - self._swept_at >= _SWEEP_S
         search = self.search(deciding=deciding, sweep=sweep, surroundings=liveness and examine_from <= 1)
-        return Attention(STEADY_S, search, examine_from)
+        return Attention(STEADY_S, search, examine_from, self._unexamined)

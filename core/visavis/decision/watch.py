@@ -161,4 +161,6 @@ class Watch:
         last = replace(self._last, time=evidence.moment.time, cameras=evidence.reports())
         if last and not self._is_verified():
             return replace(last, outcome=Outcome.UNDECIDED, reason=Reason.SEVERAL_FACES)
+        if last and any(view.shows_unknown_face for view in evidence.views.values()):
+            return replace(last, outcome=Outcome.UNDECIDED, reason=Reason.TOO_FEW_FRAMES)
         return last

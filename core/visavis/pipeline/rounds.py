@@ -141,11 +141,14 @@ def _describe(stages: Stages, frames: list[_Frame]) -> None:
     cheap: dict[str, list[tuple[_Frame, Work, Any]]] = {}
     neural = []
     for frame in frames:
-        if not (frame.sighting and frame.crops and frame.sighting.weight > 0) or frame.taken.repeated:
+        if not (frame.sighting and frame.crops and frame.sighting.weight > 0):
+            continue
+        attention = frame.work.attention[frame.taken.camera]
+        worth_it = frame.sighting.weight >= attention.examine_from
+        if frame.taken.repeated and not (worth_it and attention.examine_repeat):
             continue
         for stage, faces in stage_inputs(frame.crops.grey[np.newaxis]).items():
             cheap.setdefault(stage, []).append((frame, frame.work, faces[0]))
-        worth_it = frame.sighting.weight >= frame.work.attention[frame.taken.camera].examine_from
         frame.examined = worth_it or EMBEDDING not in stages.names
         if worth_it and EMBEDDING in stages.names:
             neural.append((frame, frame.work, (frame.crops.colour, frame.crops.surroundings)))
