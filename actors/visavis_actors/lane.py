@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _READY_S = 4.0
 _BATCH_BYTES = 32 << 20
 _RECORDINGS_A_ROUND = 16
+_EAGER_A_ROUND = 4  # each wakes the neural models, and every result of a round waits for them all
 _MAX_LAG_S = 0.6  # any later, and results would soon be a second old
 _LATE_ROUNDS = 3
 _SHED_FROM_COST = 0.35  # of its cores; below it, lag is somebody else's doing and shedding would not help
@@ -94,8 +95,7 @@ class Lane:
                     break
                 times = {stream: stream.due_at() for stream in waiting}
                 if (first := min(times.values(), default=math.inf)) <= now:
-                    due = sorted((s for s in times if times[s] <= now), key=lambda s: s.turn_at)
-                    due = due if due[0].live else due[:_RECORDINGS_A_ROUND]
+                    due = one_round([stream for stream in times if times[stream] <= now])
                     self._in_round.update(due)
                     self.lock.notify()  # another thread has to mind the rest
                     return due, first
@@ -164,6 +164,15 @@ class Lane:
         if works := [stream.work for stream in closed if stream.work.ingesting]:
             with suppress(UnavailableError):  # a lost actor has lost their state too, and leases cover the rest
                 close_streams(RemoteStages(self.crew.stages, closed), works)
+
+
+def one_round(due: list[Stream]) -> list[Stream]:
+    """As many as keep a round short, those that have waited longest first."""
+    due = sorted(due, key=lambda stream: stream.turn_at)
+    if not due[0].live:
+        return due[:_RECORDINGS_A_ROUND]
+    later = [stream for stream in due if stream.eager][_EAGER_A_ROUND:]
+    return [stream for stream in due if stream not in later]
 
 
 def _deliver(deliveries: list[Delivery]) -> None:

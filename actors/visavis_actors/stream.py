@@ -113,10 +113,15 @@ class Stream:
                 raise
             if self._began is None:
                 self._began = self._heard_at
-            if self._interval_s < TICK_S / 4 or self._inbox.recorded:
+            if self.eager or self._inbox.recorded:
                 self._lock.notify()
 
     # The lane's side, under its lock.
+
+    @property
+    def eager(self) -> bool:
+        """Whether it wants every frame examined, as while a track is new or in doubt."""
+        return self._interval_s < TICK_S / 4
 
     def due_at(self) -> float:
         """When this stream wants its next turn."""
@@ -126,7 +131,7 @@ class Stream:
             return self.turn_at
         if not self.live:
             return math.inf
-        if self._interval_s < TICK_S / 4 and (self._named or self._inbox.has_live):
+        if self.eager and (self._named or self._inbox.has_live):
             return max(self.turn_at + _QUICK_S, self._heard_at if not self._named else self._began)
         grid = TICK_S if self._interval_s >= STEADY_S else TICK_S / 2
         return ((max(self.turn_at, self._began) - self._phase_s) // grid + 1) * grid + self._phase_s

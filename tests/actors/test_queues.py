@@ -1,3 +1,5 @@
+from collections import namedtuple
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +9,9 @@ from visavis.media.chunks import Camera, Chunk, Encoding, End
 from visavis.pipeline.leases import LEASE_S, Leases
 from visavis.pipeline.ordering import Merger
 from visavis_actors.inbox import Inbox
+from visavis_actors.lane import one_round
+
+Due = namedtuple("Due", "turn_at eager live")
 
 
 def chunk(time, camera="a", encoding=Encoding.H264):
@@ -58,6 +63,15 @@ def test_the_rate_and_the_length_of_an_enrolment_are_limited():
     inbox.put(chunk(50, "b"), 0)
     with pytest.raises(LimitError, match="shorter"):
         inbox.put(chunk(700, "b"), 0)
+
+
+@settings(derandomize=True)
+@given(st.lists(st.booleans(), min_size=1, max_size=40), st.randoms())
+def test_a_round_takes_every_settled_stream_and_the_four_eager_ones_that_waited_longest(eager, random):
+    streams = [Due(turn_at, each, True) for turn_at, each in enumerate(eager)]
+    taken = one_round(random.sample(streams, len(streams)))
+    assert [each for each in taken if each.eager] == [each for each in streams if each.eager][:4]
+    assert [each for each in taken if not each.eager] == [each for each in streams if not each.eager]
 
 
 def test_state_lapses_unless_it_is_used():
