@@ -18,6 +18,8 @@ Interruption = asyncio.Future[Exception]
 """Whoever sets its result ends the stream with that error."""
 Handler = Callable[[Update | Opened], Awaitable[None]]
 
+_feeding: set[asyncio.Task[None]] = set()  # the event loop keeps no task alive
+
 
 def interrupt(interruption: Interruption, error: Exception) -> None:
     if not interruption.done():
@@ -30,17 +32,21 @@ async def relay(
     """Gives `handle` each update but the last, which it returns: `Enrolled` or a `Decision`, as the job asks.
 
     Items are read by a task of their own, so that a client that is slow to read updates builds up no lag.
+    That task ends with its last read, uncancelled: grpc.aio never frees a frame that a cancelled read receives.
     """
-    stream = runtime.open(job)
+    stream, over = runtime.open(job), False
 
     async def feed() -> None:
         try:
             async for item in items:
+                if over:
+                    return
                 check_time(item)
                 await stream.send(item)
             stream.finish()
         except Exception as error:
-            interrupt(interruption, error)
+            if not over:
+                interrupt(interruption, error)
 
     async def listen() -> Decision | Enrolled | Exception:
         try:
@@ -54,10 +60,12 @@ async def relay(
         return UnavailableError("the stream ended without a result; try again")
 
     feeding, listening = asyncio.create_task(feed()), asyncio.create_task(listen())
+    _feeding.add(feeding)
+    feeding.add_done_callback(_feeding.discard)
     try:
         await asyncio.wait((listening, interruption), return_when=asyncio.FIRST_COMPLETED)
     finally:
-        feeding.cancel()
+        over = True
         listening.cancel()
         stream.close()
     result = interruption.result() if interruption.done() else listening.result()
